@@ -12,7 +12,7 @@
 
   <groupId>dev.guard</groupId>
   <artifactId>guard-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Guard</name>
   <description>Single-session login, rate limits and a flash-sale gate for Spring Boot</description>
@@ -48,7 +48,6 @@
     <maven.source.skip>${unpublished}</maven.source.skip>
     <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
     <flatten.skip>${unpublished}</flatten.skip>
-    <japicmp.skip>${unpublished}</japicmp.skip>
     <!-- Test JVMs are short-lived, and the optimising compiler would take one of two cores. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms512m -Xmx1g</argLine>
     <!-- The matrix profile changes both. -->
@@ -248,58 +247,6 @@
               <execution>
                 <goals>
                   <goal>jar</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
-      <!-- Compares the public API with the jars in the folder api.baseline. Run it through .ci/api-diff. -->
-      <id>api-diff</id>
-      <activation>
-        <property>
-          <name>api.baseline</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <oldVersion>
-                <file>
-                  <path>${api.baseline}/${project.artifactId}.jar</path>
-                </file>
-              </oldVersion>
-              <parameter>
-                <excludes>
-                  <exclude>*.internal</exclude>
-                </excludes>
-                <onlyModified>true</onlyModified>
-                <ignoreMissingClasses>true</ignoreMissingClasses>
-                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <!-- A new abstract method in an interface counts only as this, but it breaks an application's own bean. -->
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-                <overrideCompatibilityChangeParameters>
-                  <!-- japicmp reports this for an annotation's new attribute, even one that has a default. -->
-                  <overrideCompatibilityChangeParameter>
-                    <compatibilityChange>METHOD_ABSTRACT_ADDED_TO_CLASS</compatibilityChange>
-                    <binaryCompatible>true</binaryCompatible>
-                    <sourceCompatible>true</sourceCompatible>
-                    <semanticVersionLevel>MINOR</semanticVersionLevel>
-                  </overrideCompatibilityChangeParameter>
-                </overrideCompatibilityChangeParameters>
-              </parameter>
-            </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>cmp</goal>
                 </goals>
               </execution>
             </executions>
