@@ -1,6 +1,6 @@
 package dev.guard.ratelimit;
 
-import dev.guard.internal.Workers;
+import dev.guard.internal.support.Workers;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

@@ -1,7 +1,7 @@
 package dev.guard.session;
 
 import dev.guard.Refusal;
-import dev.guard.internal.Workers;
+import dev.guard.internal.support.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

@@ -3,8 +3,8 @@ package dev.guard.ratelimit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.support.Observer;
 import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.testing.Blocking;
 import dev.guard.testing.HeldRunner;

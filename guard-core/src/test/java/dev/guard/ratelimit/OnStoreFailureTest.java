@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.guard.GuardException;
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
-import dev.guard.internal.Reply;
-import dev.guard.internal.Script;
-import dev.guard.internal.ScriptRunner;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.Script;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.support.Observer;
 import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.Race;

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.GuardException;
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
-import dev.guard.internal.ScriptRunner;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.support.Observer;
 import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.Race;

@@ -7,7 +7,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.guard.internal.RedisTransport;
+import dev.guard.internal.redis.RedisTransport;
 import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.PlainTransport;

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.support.Observer;
 import dev.guard.session.internal.SessionPolicy;
 import dev.guard.session.internal.StoredSessions;
 import dev.guard.session.internal.TokenSettings;

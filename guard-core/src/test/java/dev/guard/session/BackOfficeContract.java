@@ -5,7 +5,7 @@ import static dev.guard.testing.Race.outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.guard.internal.Backend;
+import dev.guard.internal.redis.Backend;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.Race;
 import dev.guard.testing.TestStore;

@@ -5,11 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
-import dev.guard.internal.Reply;
-import dev.guard.internal.Script;
-import dev.guard.internal.ScriptRunner;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.Script;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.support.Observer;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.Race;
 import dev.guard.testing.RedisServer;

@@ -3,8 +3,8 @@ package dev.guard.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.support.Observer;
 import dev.guard.session.internal.ServiceTokens;
 import dev.guard.session.internal.TokenSettings;
 import dev.guard.testing.ManualClock;

@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.guard.GuardException;
-import dev.guard.internal.Backend;
+import dev.guard.internal.redis.Backend;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.Race;
 import dev.guard.testing.TestStore;

@@ -1,6 +1,6 @@
 package dev.guard.session;
 
-import dev.guard.internal.Backend;
+import dev.guard.internal.redis.Backend;
 import dev.guard.session.internal.AccountSettings;
 import dev.guard.session.internal.SessionPolicy;
 import dev.guard.session.internal.StoredSessions;

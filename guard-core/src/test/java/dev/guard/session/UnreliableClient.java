@@ -2,8 +2,8 @@ package dev.guard.session;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.guard.internal.RedisTransport;
-import dev.guard.internal.Script;
+import dev.guard.internal.redis.RedisTransport;
+import dev.guard.internal.redis.Script;
 import dev.guard.testing.PlainTransport;
 import dev.guard.testing.RedisServer;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.guard.testing;
 
-import dev.guard.internal.ScriptRunner;
+import dev.guard.internal.redis.ScriptRunner;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.CompletableFuture;

@@ -2,8 +2,8 @@ package dev.guard.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.guard.internal.RedisTransport;
-import dev.guard.internal.Script;
+import dev.guard.internal.redis.RedisTransport;
+import dev.guard.internal.redis.Script;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package dev.guard.testing;
 
-import dev.guard.internal.Backend;
-import dev.guard.internal.Reply;
-import dev.guard.internal.Script;
-import dev.guard.internal.ScriptRunner;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.Script;
+import dev.guard.internal.redis.ScriptRunner;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

@@ -1,7 +1,7 @@
 package dev.guard.testing;
 
-import dev.guard.internal.RedisTransport;
-import dev.guard.internal.Script;
+import dev.guard.internal.redis.RedisTransport;
+import dev.guard.internal.redis.Script;
 import io.lettuce.core.GetExArgs;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.api.StatefulRedisConnection;

@@ -1,9 +1,9 @@
 package dev.guard.testing;
 
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
-import dev.guard.internal.RedisScriptRunner;
-import dev.guard.internal.RedisTransport;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.RedisScriptRunner;
+import dev.guard.internal.redis.RedisTransport;
+import dev.guard.internal.support.Observer;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;

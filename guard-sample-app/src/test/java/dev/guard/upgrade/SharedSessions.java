@@ -3,8 +3,8 @@ package dev.guard.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.support.Observer;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.session.Tokens;

@@ -5,10 +5,10 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.guard.GuardException;
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
-import dev.guard.internal.ScriptRunner;
-import dev.guard.spring.gate.TestGates;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.support.Observer;
+import dev.guard.spring.gate.internal.TestGates;
 import dev.guard.testing.Database;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.RedisServer;

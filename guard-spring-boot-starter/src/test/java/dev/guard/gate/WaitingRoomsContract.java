@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.guard.GuardException;
 import dev.guard.gate.internal.LedgerGates;
-import dev.guard.spring.gate.TestGates;
-import dev.guard.spring.gate.WatchedDataSource;
+import dev.guard.spring.gate.internal.TestGates;
+import dev.guard.spring.gate.internal.WatchedDataSource;
 import dev.guard.testing.Database;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.Race;

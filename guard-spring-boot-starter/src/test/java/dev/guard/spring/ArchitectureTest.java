@@ -16,11 +16,11 @@ import dev.guard.spring.internal.aop.CurrentRequest;
 import dev.guard.spring.session.GuardSecurity;
 import dev.guard.spring.test.GuardRequests;
 import dev.guard.spring.test.ReactiveGuardRequests;
-import dev.guard.spring.web.GuardWebAutoConfiguration;
-import dev.guard.spring.web.GuardWebFluxAutoConfiguration;
 import dev.guard.spring.web.ReactiveRefusalFormat;
 import dev.guard.spring.web.RefusalFormat;
 import dev.guard.spring.web.RefusalWriter;
+import dev.guard.spring.web.internal.config.GuardWebAutoConfiguration;
+import dev.guard.spring.web.internal.config.GuardWebFluxAutoConfiguration;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -176,7 +176,7 @@ class ArchitectureTest {
     void onlyTheLedgerAndTheTestSlicesDatabaseUseJdbc() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.guard.spring.internal.jdbc..")
+                .resideOutsideOfPackage("dev.guard.spring.gate.internal.jdbc..")
                 .and()
                 .doNotHaveSimpleName("SliceDatabase")
                 .should()

@@ -1,7 +1,7 @@
 package dev.guard.gate.internal;
 
 import dev.guard.GuardException;
-import dev.guard.internal.Observer;
+import dev.guard.internal.support.Observer;
 import java.util.function.Supplier;
 
 /** Counts how the gate's operations end, for metrics. */

@@ -1,6 +1,7 @@
 package dev.guard.gate.internal;
 
 import dev.guard.GuardException;
+import dev.guard.internal.support.LogText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -89,7 +90,7 @@ final class GateQueues<W extends Waiter> {
             log.warn(
                     "Buyers get 503 because they wait too long in the queue of the gate {}. Its row is locked, or its orders are too slow"
                             + " for the rush: see guard.jdbc.timeout and the size of the pool.",
-                    key.replaceAll("\\p{Cntrl}", "?"));
+                    LogText.of(key));
         }
         return GuardException.unavailable(new NotServed());
     }

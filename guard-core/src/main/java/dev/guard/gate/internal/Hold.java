@@ -1,7 +1,7 @@
 package dev.guard.gate.internal;
 
 import dev.guard.gate.Permit;
-import dev.guard.internal.KeyText;
+import dev.guard.internal.support.KeyText;
 
 /**
  * A permit as the hold store knows it.

@@ -9,7 +9,7 @@ import dev.guard.gate.GateSpec;
 import dev.guard.gate.GateStatus;
 import dev.guard.gate.Gates;
 import dev.guard.gate.Permit;
-import dev.guard.internal.Backend;
+import dev.guard.internal.redis.Backend;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

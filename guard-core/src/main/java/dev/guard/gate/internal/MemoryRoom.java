@@ -11,7 +11,7 @@ import dev.guard.gate.internal.AcquireResult.Outcome;
 import dev.guard.gate.internal.GateSnapshot.State;
 import dev.guard.gate.internal.MemoryLine.Entry;
 import dev.guard.gate.internal.RoomStore.Attempt;
-import dev.guard.internal.Digests;
+import dev.guard.internal.support.Digests;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;

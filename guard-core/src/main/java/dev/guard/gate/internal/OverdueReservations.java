@@ -3,6 +3,7 @@ package dev.guard.gate.internal;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.guard.GuardException;
+import dev.guard.internal.support.LogText;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -147,7 +148,7 @@ public final class OverdueReservations {
                 cancellations.countHandlerFailure();
                 log.warn(
                         "Could not cancel the reservation {}. The next try is in {} s.",
-                        row.id().replaceAll("\\p{Cntrl}", "?"),
+                        LogText.of(row.id()),
                         pause.toSeconds(),
                         failure);
             }

@@ -1,10 +1,10 @@
 package dev.guard.gate.internal;
 
 import dev.guard.gate.Permit;
-import dev.guard.internal.KeyText;
-import dev.guard.internal.Reply;
-import dev.guard.internal.Script;
-import dev.guard.internal.ScriptRunner;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.Script;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.support.KeyText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

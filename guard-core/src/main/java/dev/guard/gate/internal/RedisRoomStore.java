@@ -1,9 +1,9 @@
 package dev.guard.gate.internal;
 
 import dev.guard.gate.Place;
-import dev.guard.internal.Reply;
-import dev.guard.internal.Script;
-import dev.guard.internal.ScriptRunner;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.Script;
+import dev.guard.internal.redis.ScriptRunner;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

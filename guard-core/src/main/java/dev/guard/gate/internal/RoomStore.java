@@ -1,7 +1,7 @@
 package dev.guard.gate.internal;
 
 import dev.guard.gate.Place;
-import dev.guard.internal.Digests;
+import dev.guard.internal.support.Digests;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.guard.ratelimit.internal;
 
-import dev.guard.internal.KeyText;
-import dev.guard.internal.RandomText;
+import dev.guard.internal.support.KeyText;
+import dev.guard.internal.support.RandomText;
 
 /**
  * Names a bucket's keys in Redis. The bucket itself keeps the form that every release reads, so whatever else belongs to it

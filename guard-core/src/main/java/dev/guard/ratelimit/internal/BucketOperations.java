@@ -3,8 +3,8 @@ package dev.guard.ratelimit.internal;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.guard.Refusal;
-import dev.guard.internal.Futures;
-import dev.guard.internal.Observer;
+import dev.guard.internal.support.Futures;
+import dev.guard.internal.support.Observer;
 import dev.guard.ratelimit.AsyncTokenBuckets;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Decision;

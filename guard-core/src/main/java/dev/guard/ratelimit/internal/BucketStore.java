@@ -1,6 +1,6 @@
 package dev.guard.ratelimit.internal;
 
-import dev.guard.internal.Futures;
+import dev.guard.internal.support.Futures;
 import dev.guard.ratelimit.Charge;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

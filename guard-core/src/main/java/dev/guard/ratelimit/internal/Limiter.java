@@ -1,11 +1,11 @@
 package dev.guard.ratelimit.internal;
 
-import static dev.guard.internal.ScriptRunner.await;
+import static dev.guard.internal.redis.ScriptRunner.await;
 
-import dev.guard.internal.Backend;
-import dev.guard.internal.RandomText;
-import dev.guard.internal.ScriptRunner;
-import dev.guard.internal.WaitingRunner;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.redis.WaitingRunner;
+import dev.guard.internal.support.RandomText;
 import dev.guard.ratelimit.AsyncTokenBuckets;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Decision;

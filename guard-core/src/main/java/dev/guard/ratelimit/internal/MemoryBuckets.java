@@ -1,8 +1,8 @@
 package dev.guard.ratelimit.internal;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import dev.guard.internal.ExpiringCaches;
-import dev.guard.internal.KeyText;
+import dev.guard.internal.support.ExpiringCaches;
+import dev.guard.internal.support.KeyText;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.internal.BucketState.Stored;
 import java.time.Clock;

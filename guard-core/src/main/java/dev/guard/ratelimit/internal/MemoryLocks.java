@@ -1,7 +1,7 @@
 package dev.guard.ratelimit.internal;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import dev.guard.internal.ExpiringCaches;
+import dev.guard.internal.support.ExpiringCaches;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;

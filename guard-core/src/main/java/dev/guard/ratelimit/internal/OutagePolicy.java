@@ -1,8 +1,8 @@
 package dev.guard.ratelimit.internal;
 
 import dev.guard.GuardException;
-import dev.guard.internal.Observer;
-import dev.guard.internal.OverloadException;
+import dev.guard.internal.support.Observer;
+import dev.guard.internal.support.OverloadException;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.OnStoreFailure;
 import java.util.Iterator;

@@ -2,7 +2,7 @@ package dev.guard.ratelimit.internal;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.guard.internal.Futures;
+import dev.guard.internal.support.Futures;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.internal.Block.Draw;
 import dev.guard.ratelimit.internal.RedisBuckets.Drawn;

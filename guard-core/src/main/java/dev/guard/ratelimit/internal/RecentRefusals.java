@@ -2,7 +2,7 @@ package dev.guard.ratelimit.internal;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.guard.internal.KeyText;
+import dev.guard.internal.support.KeyText;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Decision;
 import dev.guard.ratelimit.Limit;

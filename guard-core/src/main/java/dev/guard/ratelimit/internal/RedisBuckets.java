@@ -1,8 +1,8 @@
 package dev.guard.ratelimit.internal;
 
-import dev.guard.internal.Reply;
-import dev.guard.internal.Script;
-import dev.guard.internal.ScriptRunner;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.Script;
+import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.internal.Block.Draw;
 import java.time.Clock;

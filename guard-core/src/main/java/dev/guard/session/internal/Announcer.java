@@ -1,7 +1,7 @@
 package dev.guard.session.internal;
 
-import dev.guard.internal.Futures;
-import dev.guard.internal.Workers;
+import dev.guard.internal.support.Futures;
+import dev.guard.internal.support.Workers;
 import dev.guard.session.SessionEvent;
 import dev.guard.session.Tokens;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.guard.session.internal;
 
+import dev.guard.internal.support.LogText;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -39,7 +40,7 @@ public final class Grants {
             log.warn(
                     "The PermissionSource gave '{}', which is compared as it is written. Give one permission in each"
                             + " string. The only wildcards are * alone and a final :*, as in order:*.",
-                    name.replaceAll("\\p{Cntrl}", "?"));
+                    LogText.of(name));
         }
     }
 

@@ -6,7 +6,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.WriteExpiry;
+import dev.guard.internal.support.WriteExpiry;
 import dev.guard.session.Login;
 import dev.guard.session.SessionInfo;
 import dev.guard.session.SessionPage;

@@ -1,8 +1,8 @@
 package dev.guard.session.internal;
 
-import dev.guard.internal.Reply;
-import dev.guard.internal.Script;
-import dev.guard.internal.ScriptRunner;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.Script;
+import dev.guard.internal.redis.ScriptRunner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

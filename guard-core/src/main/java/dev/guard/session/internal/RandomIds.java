@@ -1,6 +1,6 @@
 package dev.guard.session.internal;
 
-import dev.guard.internal.RandomText;
+import dev.guard.internal.support.RandomText;
 import java.util.regex.Pattern;
 
 /** The ids of sessions and of calls: 128 random bits in URL-safe Base64. */

@@ -2,8 +2,8 @@ package dev.guard.session.internal;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Backend;
-import dev.guard.internal.Futures;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.support.Futures;
 import dev.guard.session.AsyncSessions;
 import dev.guard.session.GuardUser;
 import dev.guard.session.Login;

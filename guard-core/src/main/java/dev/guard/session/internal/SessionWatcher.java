@@ -2,8 +2,8 @@ package dev.guard.session.internal;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Futures;
-import dev.guard.internal.Workers;
+import dev.guard.internal.support.Futures;
+import dev.guard.internal.support.Workers;
 import dev.guard.session.GuardUser;
 import dev.guard.session.SessionWatch;
 import java.time.Clock;

@@ -2,7 +2,7 @@ package dev.guard.session.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.guard.internal.Digests;
+import dev.guard.internal.support.Digests;
 import io.jsonwebtoken.Header;
 import io.jsonwebtoken.JwsHeader;
 import io.jsonwebtoken.Jwts;

@@ -1,13 +1,13 @@
 package dev.guard.session.internal;
 
-import static dev.guard.internal.ScriptRunner.await;
+import static dev.guard.internal.redis.ScriptRunner.await;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Backend;
-import dev.guard.internal.ScriptRunner;
-import dev.guard.internal.WaitingRunner;
-import dev.guard.internal.Workers;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.redis.WaitingRunner;
+import dev.guard.internal.support.Workers;
 import dev.guard.session.AsyncSessions;
 import dev.guard.session.GuardUser;
 import dev.guard.session.Login;

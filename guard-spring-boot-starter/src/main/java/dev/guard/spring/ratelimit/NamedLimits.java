@@ -21,7 +21,7 @@ public final class NamedLimits {
     private final Supplier<TokenBuckets> buckets;
     private final LimitLookup limits;
 
-    NamedLimits(Rules rules, Supplier<TokenBuckets> buckets, LimitLookup limits) {
+    public NamedLimits(Rules rules, Supplier<TokenBuckets> buckets, LimitLookup limits) {
         this.rules = rules;
         this.buckets = buckets;
         this.limits = limits;

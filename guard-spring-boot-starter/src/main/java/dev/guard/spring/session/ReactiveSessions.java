@@ -29,7 +29,7 @@ public final class ReactiveSessions {
     private final AsyncSessions sessions;
     private final CookieWriter cookie;
 
-    ReactiveSessions(AsyncSessions sessions, CookieWriter cookie) {
+    public ReactiveSessions(AsyncSessions sessions, CookieWriter cookie) {
         this.sessions = sessions;
         this.cookie = cookie;
     }

@@ -1,6 +1,6 @@
 package dev.guard.spring.test;
 
-import dev.guard.spring.gate.GuardGateAutoConfiguration;
+import dev.guard.spring.gate.internal.GuardGateAutoConfiguration;
 import dev.guard.spring.internal.TestSlice;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;

@@ -1,17 +1,19 @@
 package dev.guard.spring.test;
 
-import dev.guard.spring.gate.GuardGateAutoConfiguration;
+import dev.guard.spring.gate.internal.GuardGateAutoConfiguration;
+import dev.guard.spring.internal.SetupAutoConfiguration;
 import dev.guard.spring.internal.expression.KeyExpressionsAutoConfiguration;
-import dev.guard.spring.ratelimit.GuardRateLimitAutoConfiguration;
-import dev.guard.spring.ratelimit.GuardUserLimitAutoConfiguration;
-import dev.guard.spring.redis.GuardStoreAutoConfiguration;
-import dev.guard.spring.session.GuardSessionAutoConfiguration;
-import dev.guard.spring.web.GuardWebAutoConfiguration;
-import dev.guard.spring.web.GuardWebFluxAutoConfiguration;
+import dev.guard.spring.ratelimit.internal.config.GuardRateLimitAutoConfiguration;
+import dev.guard.spring.ratelimit.internal.config.GuardUserLimitAutoConfiguration;
+import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
+import dev.guard.spring.session.internal.config.GuardSessionAutoConfiguration;
+import dev.guard.spring.web.internal.config.GuardWebAutoConfiguration;
+import dev.guard.spring.web.internal.config.GuardWebFluxAutoConfiguration;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 
 /** What a {@code @WebMvcTest} or a {@code @WebFluxTest} gets: every check, and no monitoring. */
 @ImportAutoConfiguration({
+    SetupAutoConfiguration.class,
     GuardStoreAutoConfiguration.class,
     GuardWebAutoConfiguration.class,
     GuardWebFluxAutoConfiguration.class,

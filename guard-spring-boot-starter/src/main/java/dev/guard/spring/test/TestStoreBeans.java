@@ -1,7 +1,7 @@
 package dev.guard.spring.test;
 
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.support.Observer;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 

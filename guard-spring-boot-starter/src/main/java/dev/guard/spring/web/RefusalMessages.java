@@ -12,7 +12,7 @@ public final class RefusalMessages {
     private final MessageSource application;
     private final ResourceBundleMessageSource shipped = new ResourceBundleMessageSource();
 
-    RefusalMessages(MessageSource application) {
+    public RefusalMessages(MessageSource application) {
         this.application = application;
         shipped.setBasename("dev.guard.spring.web.refusals");
         shipped.setBundleClassLoader(RefusalMessages.class.getClassLoader());

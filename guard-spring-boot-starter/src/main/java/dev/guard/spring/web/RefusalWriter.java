@@ -14,7 +14,7 @@ import java.io.IOException;
 public final class RefusalWriter {
     private final RefusalResponder responder;
 
-    RefusalWriter(RefusalResponder responder) {
+    public RefusalWriter(RefusalResponder responder) {
         this.responder = responder;
     }
 

@@ -2,8 +2,8 @@ package dev.guard.spring.ratelimit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.support.Observer;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Http;

@@ -3,7 +3,7 @@ package dev.guard.spring.ratelimit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.guard.internal.Backend;
+import dev.guard.internal.redis.Backend;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.spring.internal.RouteProtection;

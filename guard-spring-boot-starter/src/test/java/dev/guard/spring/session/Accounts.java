@@ -19,8 +19,8 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** The routes that most tests of the login need. */
 @RestController
-class Accounts {
-    static final String SECRET = "guard.auth.secret=a-secret-for-tests-that-has-more-than-32-bytes";
+public class Accounts {
+    public static final String SECRET = "guard.auth.secret=a-secret-for-tests-that-has-more-than-32-bytes";
 
     private final Sessions sessions;
 

@@ -2,8 +2,8 @@ package dev.guard.spring.stacks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.guard.internal.Backend;
-import dev.guard.internal.Observer;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.support.Observer;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.OnStoreFailure;
 import dev.guard.ratelimit.TokenBuckets;

@@ -259,7 +259,7 @@ class SliceTest {
                 .withUserConfiguration(SliceImports.class)
                 .withPropertyValues(
                         "guard.store=memory",
-                        "spring.autoconfigure.exclude=dev.guard.spring.gate.GuardGateAutoConfiguration")
+                        "spring.autoconfigure.exclude=dev.guard.spring.gate.internal.GuardGateAutoConfiguration")
                 .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(Gates.class));
     }
 

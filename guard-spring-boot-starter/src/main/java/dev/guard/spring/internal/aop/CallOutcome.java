@@ -2,7 +2,7 @@ package dev.guard.spring.internal.aop;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.MissedPoll;
+import dev.guard.internal.support.MissedPoll;
 import dev.guard.spring.internal.outcome.EndListener;
 import dev.guard.spring.internal.outcome.Ending;
 import dev.guard.spring.internal.request.ResponseView;
@@ -34,7 +34,7 @@ public final class CallOutcome {
     }
 
     private final Method method;
-    private final Patience patience;
+    private final AsyncResults patience;
     private final ResponseView response;
     private final Consumer<CallOutcome> listener;
 
@@ -47,7 +47,7 @@ public final class CallOutcome {
     private boolean lastTryInDoubt;
     private volatile Runnable onDoubt = () -> {};
 
-    public CallOutcome(Method method, Patience patience, ResponseView response, Consumer<CallOutcome> listener) {
+    public CallOutcome(Method method, AsyncResults patience, ResponseView response, Consumer<CallOutcome> listener) {
         this.method = method;
         this.patience = patience;
         this.response = response;

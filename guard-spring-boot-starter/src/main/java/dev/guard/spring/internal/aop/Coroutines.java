@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.aop;
 
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -27,14 +27,14 @@ public final class Coroutines {
     }
 
     /** Warns if a method is a suspend function whose end Spring cannot show to an advice, for want of a library. */
-    public static void warnIfItsEndIsHidden(Method method, String annotation, SetupWarnings warnings) {
-        warnIfItsEndIsHidden(method, annotation, "gives no token back", warnings);
+    public static void warnIfItsEndIsHidden(Method method, String annotation, SetupMistakes mistakes) {
+        warnIfItsEndIsHidden(method, annotation, "gives no token back", mistakes);
     }
 
     /** As above, with what the annotation then does. */
-    public static void warnIfItsEndIsHidden(Method method, String annotation, String result, SetupWarnings warnings) {
+    public static void warnIfItsEndIsHidden(Method method, String annotation, String result, SetupMistakes mistakes) {
         if (!SUPPORTED_BY_SPRING && KotlinDetector.isSuspendingFunction(method)) {
-            warnings.warn(
+            mistakes.add(
                     annotation + " on " + method.getDeclaringClass().getSimpleName() + "." + method.getName()
                             + " cannot see how this suspend function ends, so it " + result
                             + " once the function has suspended.",

@@ -39,7 +39,7 @@ final class ResultWatcher implements EndListener {
      * @param onDoubt called in its place, where there is a sign that the end will stay in doubt
      */
     record Settings(
-            Patience patience,
+            AsyncResults patience,
             ResponseView response,
             Supplier<Runnable> onStart,
             Consumer<Ending> onEnd,
@@ -80,15 +80,15 @@ final class ResultWatcher implements EndListener {
     }
 
     private boolean endsLater(@Nullable Object result) {
-        Patience patience = settings.patience();
-        if (result == null || patience == Patience.NONE) {
+        AsyncResults patience = settings.patience();
+        if (result == null || patience == AsyncResults.NONE) {
             return false;
         }
         if (result instanceof Future || result instanceof CompletionStage) {
-            return patience == Patience.ALL;
+            return patience == AsyncResults.ALL;
         }
         if (WEB && result instanceof ResponseEntity<?> entity) {
-            return !(patience == Patience.ALL && hasErrorStatus(entity)) && endsLater(entity.getBody());
+            return !(patience == AsyncResults.ALL && hasErrorStatus(entity)) && endsLater(entity.getBody());
         }
         return result instanceof Callable
                 || isSuspendedCoroutine(result)

@@ -2,8 +2,8 @@ package dev.guard.spring.internal.expression;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Digests;
-import dev.guard.internal.KeyText;
+import dev.guard.internal.support.Digests;
+import dev.guard.internal.support.KeyText;
 import dev.guard.session.GuardUser;
 import java.lang.reflect.Method;
 import java.util.ArrayList;

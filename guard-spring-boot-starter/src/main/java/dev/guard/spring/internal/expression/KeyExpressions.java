@@ -1,7 +1,7 @@
 package dev.guard.spring.internal.expression;
 
 import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.expression.Part.Fact;
 import dev.guard.spring.internal.request.ClientAddress;
 import java.lang.reflect.Method;
@@ -40,7 +40,7 @@ public final class KeyExpressions {
     private final BeanFactory beans;
     private final @Nullable ClientAddress address;
     private final Days days;
-    private final SetupWarnings warnings;
+    private final SetupMistakes mistakes;
     private final Placeholders placeholders;
 
     /** The address is null in an application that serves no requests. */
@@ -49,12 +49,13 @@ public final class KeyExpressions {
             @Nullable ClassLoader classLoader,
             @Nullable ClientAddress address,
             ZoneId zone,
-            Environment environment) {
+            Environment environment,
+            SetupMistakes mistakes) {
         this.beans = beans;
         this.address = address;
         this.days = new Days(zone);
-        this.warnings = new SetupWarnings(environment);
-        this.placeholders = new Placeholders(environment, warnings);
+        this.mistakes = mistakes;
+        this.placeholders = new Placeholders(environment, mistakes);
         for (StandardEvaluationContext context : List.of(shared, unwrapping)) {
             context.setBeanResolver(new BeanFactoryResolver(beans));
             context.setTypeLocator(new StandardTypeLocator(classLoader));
@@ -98,7 +99,7 @@ public final class KeyExpressions {
             if (text.contains("#")) {
                 throw KeyExpression.mistake(text, where, e.getSimpleMessage(), e);
             }
-            warnings.warn(
+            mistakes.add(
                     "The text \"" + text + "\" in " + where + " resolves to an expression that cannot work, so it is"
                             + " taken as constant text: " + e.getSimpleMessage() + ".",
                     "Correct the property, or take the # out of it.");
@@ -110,7 +111,7 @@ public final class KeyExpressions {
                 parts,
                 (part, call) -> contextFor(part, call, parameters),
                 new KeyWarnings(
-                        text, where, warnings, spel -> !resolved.contains("${") && readsSomething(spel, parameters)));
+                        text, where, mistakes, spel -> !resolved.contains("${") && readsSomething(spel, parameters)));
     }
 
     private CallContext contextFor(Part part, Call call, Parameters parameters) {

@@ -1,5 +1,6 @@
 package dev.guard.spring.internal.expression;
 
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.ClientAddress;
 import java.util.List;
 import org.slf4j.LoggerFactory;
@@ -29,7 +30,8 @@ public final class KeyExpressionsAutoConfiguration {
                 loader,
                 servlet || webFlux ? clientAddress(Binder.get(context.getEnvironment())) : null,
                 properties.zoneId(),
-                context.getEnvironment());
+                context.getEnvironment(),
+                SetupMistakes.of(context));
     }
 
     private static ClientAddress clientAddress(Binder binder) {

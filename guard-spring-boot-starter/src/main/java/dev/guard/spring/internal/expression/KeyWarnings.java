@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.expression;
 
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.expression.Part.Fact;
 import java.util.Arrays;
 import java.util.Calendar;
@@ -22,13 +22,13 @@ final class KeyWarnings {
     private static final Pattern AFTER_A_HASH = Pattern.compile("#([\\p{L}_][\\p{L}\\p{N}_]*)");
 
     private final String place;
-    private final SetupWarnings warnings;
+    private final SetupMistakes mistakes;
     private final Predicate<String> readsSomething;
 
     /** @param readsSomething whether some SpEL compiles at this place, and reads a parameter, the caller or a bean */
-    KeyWarnings(String source, String where, SetupWarnings warnings, Predicate<String> readsSomething) {
+    KeyWarnings(String source, String where, SetupMistakes mistakes, Predicate<String> readsSomething) {
         this.place = "The expression \"" + source + "\" in " + where;
-        this.warnings = warnings;
+        this.mistakes = mistakes;
         this.readsSomething = readsSomething;
     }
 
@@ -42,7 +42,7 @@ final class KeyWarnings {
                 found(AFTER_A_HASH, part.source())
                         .flatMap(this::meanings)
                         .findFirst()
-                        .ifPresent(meant -> warnings.warn(
+                        .ifPresent(meant -> mistakes.add(
                                 place + " has " + meant + " outside #{...}, where it is only text.",
                                 "Write #{" + meant + "}."));
             } else {
@@ -63,7 +63,7 @@ final class KeyWarnings {
                 .flatMap(candidates -> candidates)
                 .flatMap(this::meanings)
                 .findFirst()
-                .ifPresent(meant -> warnings.warn(
+                .ifPresent(meant -> mistakes.add(
                         place + " is constant text, the same for every caller, but looks like an expression.",
                         "Write #{" + meant + "} for that value, or #{'" + text.replace("'", "''")
                                 + "'} to keep the text."));
@@ -79,22 +79,22 @@ final class KeyWarnings {
 
     private void checkValue(Part part) {
         if (isMoment(part.type())) {
-            warnings.warn(
+            mistakes.add(
                     place + " has a " + part.declaredClass().getSimpleName() + ", which prints as a moment in UTC:"
                             + " 31 January in GMT+8 gives 2031-01-30T16:00:00Z.",
                     "Write date(" + part.source().strip()
                             + ") for the day in guard.zone, or add .toInstant() to keep this key.");
         } else if (isMoment(part.type().getComponentType())
                 || isMoment(part.type().asCollection().getGeneric(0))) {
-            warnings.warn(
+            mistakes.add(
                     place + " has a list of dates, which prints in each node's own time zone.",
                     "Use LocalDate or Instant, or write " + part.source().strip() + ".![#root.date(#this)].");
         } else if (part.has(Fact.HASHES_IDENTITY)) {
-            warnings.warn(
+            mistakes.add(
                     place + " has a hashCode() that is an identity, which differs between nodes or calls.",
                     "Leave out .hashCode(): a key prints an object's content.");
         } else if (ValueKinds.isMachinery(part.declaredClass()) && !ValueKinds.hasOwnText(part.declaredClass())) {
-            warnings.warn(
+            mistakes.add(
                     place + " has a " + part.declaredClass().getSimpleName() + ", which has no content to print.",
                     "Name one of its properties, or use ip, user or header['X'].");
         }

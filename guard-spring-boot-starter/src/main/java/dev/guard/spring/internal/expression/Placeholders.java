@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.expression;
 
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -11,17 +11,17 @@ public final class Placeholders {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[^}]*}");
 
     private final PropertyResolver properties;
-    private final SetupWarnings warnings;
+    private final SetupMistakes mistakes;
 
-    Placeholders(PropertyResolver properties, SetupWarnings warnings) {
+    Placeholders(PropertyResolver properties, SetupMistakes mistakes) {
         this.properties = properties;
-        this.warnings = warnings;
+        this.mistakes = mistakes;
     }
 
     /** A message for clients. It is empty, for Guard's own wording, if a placeholder in it has no value. */
     public String inMessage(String text, String where) {
         if (text.contains("#{")) {
-            warnings.warn(
+            mistakes.add(
                     "The text \"" + text + "\" in " + where + " has #{...}, which clients see as it is.",
                     "Write plain text, a ${property} or a MessageSource code.");
         }
@@ -31,7 +31,7 @@ public final class Placeholders {
     /** A placeholder with no value stays in the text. */
     String inExpression(String text, String where) {
         if (text.contains("${random.")) {
-            warnings.warn(
+            mistakes.add(
                     "The text \"" + text + "\" in " + where + " has a random value, which differs on each node.",
                     "Use a property that all nodes share.");
         }
@@ -49,7 +49,7 @@ public final class Placeholders {
         if (!left.find()) {
             return Optional.of(resolved);
         }
-        warnings.warn(
+        mistakes.add(
                 "The text \"" + text + "\" in " + where + " has " + left.group() + ", which no property resolves.",
                 "Define that property, or give a default as in ${name:default}. An expression is written #{...}.");
         return Optional.empty();

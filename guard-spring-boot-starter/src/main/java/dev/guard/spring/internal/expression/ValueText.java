@@ -2,7 +2,7 @@ package dev.guard.spring.internal.expression;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Digests;
+import dev.guard.internal.support.Digests;
 import dev.guard.session.GuardUser;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.guard.spring.internal.reactive;
 
 import dev.guard.GuardException;
-import dev.guard.internal.Futures;
+import dev.guard.internal.support.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;

@@ -33,12 +33,12 @@ final class KnownProperties {
 
     /** By name, since most are private to their feature. {@code PropertyNamesCheckTest} fails if one is missing. */
     private static final List<String> CLASSES = List.of(
-            "actuate.GuardActuatorProperties",
-            "gate.GateProperties",
-            "gate.JdbcProperties",
+            "actuate.internal.GuardActuatorProperties",
+            "gate.internal.GateProperties",
+            "gate.internal.JdbcProperties",
             "internal.expression.ExpressionProperties",
             "ratelimit.internal.RateLimitProperties",
-            "redis.GuardStoreProperties",
+            "redis.internal.GuardStoreProperties",
             "session.internal.GuardAuthProperties");
 
     /** Stands for a key of a map, such as a limit's name. */

@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.startup;
 
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.startup.KnownProperties.Nearest;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,8 +35,10 @@ final class PropertyNamesCheck implements BeanFactoryPostProcessor, Ordered {
 
     private final ConfigurableEnvironment environment;
     private final KnownProperties known;
+    private final SetupMistakes mistakes;
 
-    PropertyNamesCheck(ConfigurableEnvironment environment) {
+    PropertyNamesCheck(ConfigurableEnvironment environment, SetupMistakes mistakes) {
+        this.mistakes = mistakes;
         this.environment = environment;
         this.known = new KnownProperties(environment);
     }
@@ -75,11 +77,10 @@ final class PropertyNamesCheck implements BeanFactoryPostProcessor, Ordered {
     private void warn(List<Finding> alike) {
         Finding first = alike.get(0);
         long others = alike.stream().map(Finding::name).distinct().count() - 1;
-        new SetupWarnings(environment)
-                .warn(
-                        first.name() + " (" + first.origin() + ") is not a property of Guard, so it has no effect"
-                                + (others == 0 ? "." : ". Nor have " + others + " more under " + first.mistake() + "."),
-                        first.action());
+        mistakes.add(
+                first.name() + " (" + first.origin() + ") is not a property of Guard, so it has no effect"
+                        + (others == 0 ? "." : ". Nor have " + others + " more under " + first.mistake() + "."),
+                first.action());
     }
 
     private Optional<Finding> inspect(String name, EnumerablePropertySource<?> source) {

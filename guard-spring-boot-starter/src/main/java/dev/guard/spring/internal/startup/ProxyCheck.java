@@ -3,7 +3,8 @@ package dev.guard.spring.internal.startup;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.annotation.RejectDuplicates;
 import dev.guard.spring.annotation.SeckillGate;
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupCheck;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.ratelimit.internal.LimitAnnotations;
 import java.lang.reflect.Method;
@@ -17,14 +18,13 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.springframework.beans.factory.InitializingBean;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.annotation.MergedAnnotations;
 
 /** Warns of a limit or a gate on a method whose calls do not pass Guard's proxy. */
-final class ProxyCheck implements BeanFactoryPostProcessor, SmartInitializingSingleton {
+final class ProxyCheck implements BeanFactoryPostProcessor, SetupCheck {
     private static final String GATE = "@SeckillGate";
 
     /** The annotations by which frameworks find the methods that they call. */
@@ -35,16 +35,16 @@ final class ProxyCheck implements BeanFactoryPostProcessor, SmartInitializingSin
             List.of("jakarta.annotation.PostConstruct", "jakarta.annotation.PreDestroy");
 
     private final ConfigurableListableBeanFactory beans;
-    private final SetupWarnings warnings;
+    private final SetupMistakes mistakes;
 
     /** The beans that Spring itself made during start-up. A test's mock is not among them, and rightly has no proxy. */
     private final Set<String> made = ConcurrentHashMap.newKeySet();
 
     private final Map<Class<?>, Calls> callsByClass = new HashMap<>();
 
-    ProxyCheck(ConfigurableListableBeanFactory beans, SetupWarnings warnings) {
+    ProxyCheck(ConfigurableListableBeanFactory beans, SetupMistakes mistakes) {
         this.beans = beans;
-        this.warnings = warnings;
+        this.mistakes = mistakes;
     }
 
     @Override
@@ -61,7 +61,7 @@ final class ProxyCheck implements BeanFactoryPostProcessor, SmartInitializingSin
     }
 
     @Override
-    public void afterSingletonsInstantiated() {
+    public void run() {
         BestEffort.check("annotated beans", this::check);
         callsByClass.clear();
     }
@@ -99,7 +99,7 @@ final class ProxyCheck implements BeanFactoryPostProcessor, SmartInitializingSin
         for (String name : made) {
             Object bean = beans.getSingleton(name);
             if (bean != null && bean.getClass() == type && !Proxy.isProxyClass(type)) {
-                warnings.warn(
+                mistakes.add(
                         place(example, type) + " does nothing, because the bean " + name + " has no proxy. It was"
                                 + " created too early, or it is itself an aspect or an advice.",
                         "Have the BeanPostProcessor that depends on it ask for it through @Lazy or an ObjectProvider, or"
@@ -110,7 +110,7 @@ final class ProxyCheck implements BeanFactoryPostProcessor, SmartInitializingSin
 
     private void checkMethod(Method method, Class<?> type) {
         if (isCallback(method) && isWrittenOn(method)) {
-            warnings.warn(
+            mistakes.add(
                     place(method, type) + " does nothing, because Spring calls a lifecycle method without the proxy.",
                     "Move the work to a method of another bean, and call that.");
         }
@@ -118,7 +118,7 @@ final class ProxyCheck implements BeanFactoryPostProcessor, SmartInitializingSin
         if (packagePrivate
                 && isWrittenOn(method)
                 && !method.getDeclaringClass().getPackageName().equals(type.getPackageName())) {
-            warnings.warn(
+            mistakes.add(
                     place(method, type) + " does nothing, because a proxy cannot override a package-private method of"
                             + " another package.",
                     "Make the method protected or public.");
@@ -154,7 +154,7 @@ final class ProxyCheck implements BeanFactoryPostProcessor, SmartInitializingSin
             if (!callers.isEmpty()
                     && isWrittenOn(method)
                     && (annotation.equals(GATE) || !isReachedFromOutside(method, type, allClasses))) {
-                warnings.warn(
+                mistakes.add(
                         place(method, type) + " is skipped when " + String.join(" or ", callers)
                                 + " calls it, because a" + " call within a bean does not pass the proxy.",
                         "Move the method to another bean, or put the annotation on the caller.");

@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.startup;
 
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Bean;
@@ -13,12 +13,12 @@ public final class SetupChecksAutoConfiguration {
     SetupChecksAutoConfiguration() {}
 
     @Bean
-    static PropertyNamesCheck guardPropertyNamesCheck(ConfigurableEnvironment environment) {
-        return new PropertyNamesCheck(environment);
+    static PropertyNamesCheck guardPropertyNamesCheck(ConfigurableEnvironment environment, SetupMistakes mistakes) {
+        return new PropertyNamesCheck(environment, mistakes);
     }
 
     @Bean
     static ProxyCheck guardProxyCheck(ConfigurableListableBeanFactory beans, Environment environment) {
-        return new ProxyCheck(beans, new SetupWarnings(environment));
+        return new ProxyCheck(beans, SetupMistakes.of(beans));
     }
 }

@@ -2,9 +2,9 @@ package dev.guard.spring.ratelimit.internal;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Futures;
-import dev.guard.ratelimit.internal.duplicates.Duplicates;
-import dev.guard.ratelimit.internal.duplicates.Lease;
+import dev.guard.duplicates.internal.Duplicates;
+import dev.guard.duplicates.internal.Lease;
+import dev.guard.internal.support.Futures;
 import dev.guard.spring.internal.expression.Call;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;

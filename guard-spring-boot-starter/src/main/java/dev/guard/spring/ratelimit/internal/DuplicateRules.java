@@ -1,10 +1,10 @@
 package dev.guard.spring.ratelimit.internal;
 
+import dev.guard.duplicates.internal.Duplicates;
 import dev.guard.ratelimit.OnStoreFailure;
-import dev.guard.ratelimit.internal.duplicates.Duplicates;
 import dev.guard.spring.annotation.RejectDuplicates;
 import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.aop.CallOutcome;
 import dev.guard.spring.internal.aop.Coroutines;
@@ -30,10 +30,13 @@ public final class DuplicateRules {
 
     private final KeyExpressions expressions;
     private final Environment environment;
+    private final SetupMistakes mistakes;
     private final OnStoreFailure overallPolicy;
     private final Map<MethodClassKey, Optional<DuplicateRule>> known = new ConcurrentHashMap<>();
 
-    public DuplicateRules(KeyExpressions expressions, Environment environment, OnStoreFailure overallPolicy) {
+    public DuplicateRules(
+            KeyExpressions expressions, Environment environment, OnStoreFailure overallPolicy, SetupMistakes mistakes) {
+        this.mistakes = mistakes;
         this.expressions = expressions;
         this.environment = environment;
         this.overallPolicy = overallPolicy;
@@ -102,8 +105,7 @@ public final class DuplicateRules {
                     where + " cannot tell when a " + method.getReturnType().getSimpleName() + " ends.",
                     "Return the result itself, or a CompletableFuture.");
         }
-        Coroutines.warnIfItsEndIsHidden(
-                method, "@RejectDuplicates", "refuses duplicates for ten minutes", new SetupWarnings(environment));
+        Coroutines.warnIfItsEndIsHidden(method, "@RejectDuplicates", "refuses duplicates for ten minutes", mistakes);
     }
 
     private Function<Call, String> callerAndArguments(Method method, String where) {

@@ -2,7 +2,7 @@ package dev.guard.spring.ratelimit.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.guard.internal.Digests;
+import dev.guard.internal.support.Digests;
 import dev.guard.ratelimit.TokenBuckets;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.internal.SetupException;

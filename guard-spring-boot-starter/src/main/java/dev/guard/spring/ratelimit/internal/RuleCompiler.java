@@ -7,7 +7,7 @@ import dev.guard.ratelimit.Limit;
 import dev.guard.ratelimit.OnStoreFailure;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.expression.KeyExpression;
 import dev.guard.spring.internal.expression.KeyExpressions;
@@ -29,12 +29,12 @@ public final class RuleCompiler {
 
     private final KeyExpressions expressions;
     private final Environment placeholders;
-    private final SetupWarnings warnings;
+    private final SetupMistakes mistakes;
 
-    public RuleCompiler(KeyExpressions expressions, Environment environment) {
+    public RuleCompiler(KeyExpressions expressions, Environment environment, SetupMistakes mistakes) {
         this.expressions = expressions;
         this.placeholders = environment;
-        this.warnings = new SetupWarnings(environment);
+        this.mistakes = mistakes;
     }
 
     /**
@@ -61,7 +61,7 @@ public final class RuleCompiler {
             KeyExpression key = compile(or(settings.getKey(), annotation.key()), "key", place);
             KeyExpression condition = compile(or(settings.getCondition(), annotation.condition()), "condition", place);
             if (limit.resetOnSuccess() && (key == null || key.readsAtMostTheAddress())) {
-                warnings.warn(
+                mistakes.add(
                         "The limit of " + place.description() + " has resetOnSuccess, but its key names no account. A"
                                 + " guesser can erase the count by logging in to their own account.",
                         "Put the username in the key, or use failuresOnly without resetOnSuccess.");

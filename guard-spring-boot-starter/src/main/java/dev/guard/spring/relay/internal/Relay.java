@@ -2,7 +2,7 @@ package dev.guard.spring.relay.internal;
 
 import dev.guard.session.internal.ServiceTokens;
 import dev.guard.spring.internal.Gateways;
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.session.internal.GuardAuthProperties;
 import java.util.LinkedHashMap;
@@ -17,7 +17,7 @@ public final class Relay {
     private final ServiceTokens serviceTokens;
     private final String ownName;
     private final boolean gateway;
-    private final SetupWarnings warnings;
+    private final SetupMistakes mistakes;
 
     /** @param ownName this service's name; empty if it has none */
     public Relay(
@@ -25,16 +25,16 @@ public final class Relay {
             ServiceTokens serviceTokens,
             String ownName,
             boolean gateway,
-            SetupWarnings warnings) {
+            SetupMistakes mistakes) {
         this.destinations = new Destinations(properties.getRelayTo());
         this.userHeader = properties.getHeader().getName().strip();
         this.scheme = properties.getHeader().getScheme().strip();
         this.serviceTokens = serviceTokens;
         this.ownName = ownName.strip();
         this.gateway = gateway;
-        this.warnings = warnings;
+        this.mistakes = mistakes;
         if (this.ownName.isEmpty()) {
-            warnings.warn(
+            mistakes.add(
                     "guard.auth.relay-to is set, but this application has no name to put in a service token, so its"
                             + " calls carry only the user's token.",
                     "Set spring.application.name.");
@@ -75,7 +75,7 @@ public final class Relay {
 
     /** Reports a client that may take tokens along when a listed service redirects it. */
     public void warnOfRedirects(String client, String cure) {
-        warnings.warn(
+        mistakes.add(
                 client + " may follow a redirect, and Guard cannot stop it from taking the tokens of"
                         + " guard.auth.relay-to to a host that is not listed.",
                 cure);

@@ -2,7 +2,7 @@ package dev.guard.spring.session.internal;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Observer;
+import dev.guard.internal.support.Observer;
 import java.util.function.Supplier;
 
 /** Makes and meters the refusals of a route that needs a user. {@code Sessions} has already metered those for a bad token. */

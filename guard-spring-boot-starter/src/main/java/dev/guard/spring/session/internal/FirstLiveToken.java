@@ -2,7 +2,7 @@ package dev.guard.spring.session.internal;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Futures;
+import dev.guard.internal.support.Futures;
 import dev.guard.session.AsyncSessions;
 import dev.guard.session.GuardUser;
 import dev.guard.session.Sessions;

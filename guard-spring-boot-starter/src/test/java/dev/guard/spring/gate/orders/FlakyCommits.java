@@ -1,7 +1,7 @@
 package dev.guard.spring.gate.orders;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.guard.spring.gate.TestGates;
+import dev.guard.spring.gate.internal.TestGates;
 import dev.guard.spring.testing.Connections;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -10,7 +10,7 @@ import dev.guard.gate.ReservationHandler;
 import dev.guard.gate.Reservations;
 import dev.guard.spring.GuardContext;
 import dev.guard.spring.annotation.SeckillGate;
-import dev.guard.spring.gate.TestGates;
+import dev.guard.spring.gate.internal.TestGates;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Database;
 import dev.guard.testing.Http;

@@ -11,7 +11,7 @@ import dev.guard.gate.Permit;
 import dev.guard.gate.ReservationHandler;
 import dev.guard.gate.Reservations;
 import dev.guard.spring.GuardContext;
-import dev.guard.spring.gate.TestGates;
+import dev.guard.spring.gate.internal.TestGates;
 import dev.guard.spring.gate.orders.OrderDesk.Order;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Race;
@@ -87,7 +87,7 @@ abstract class OrdersContract {
                         "guard.jdbc.initialize-schema=never",
                         "logging.level.com.zaxxer=off",
                         "logging.level.org.springframework.transaction=off",
-                        "logging.level.dev.guard.spring.internal.jdbc.LedgerFailures=off")
+                        "logging.level.dev.guard.spring.gate.internal.jdbc.LedgerFailures=off")
                 .start();
         desk = app.bean(OrderDesk.class);
         gates = app.bean(Gates.class);

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.guard.gate.GateSpec;
-import dev.guard.spring.gate.TestGates;
+import dev.guard.spring.gate.internal.TestGates;
 import dev.guard.spring.gate.orders.OrderDesk.Order;
 import dev.guard.testing.ReplicatedDatabase;
 import java.io.IOException;

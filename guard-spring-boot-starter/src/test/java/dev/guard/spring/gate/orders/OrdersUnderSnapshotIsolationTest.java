@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.guard.gate.Permit;
-import dev.guard.spring.gate.TestGates;
+import dev.guard.spring.gate.internal.TestGates;
 import dev.guard.spring.gate.orders.OrderDesk.Order;
 import dev.guard.testing.Database;
 import dev.guard.testing.Race;

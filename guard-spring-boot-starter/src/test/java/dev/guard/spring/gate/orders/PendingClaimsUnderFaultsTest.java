@@ -11,7 +11,7 @@ import dev.guard.gate.GateSpec;
 import dev.guard.gate.Permit;
 import dev.guard.gate.internal.LedgerGates;
 import dev.guard.gate.internal.OrderSale;
-import dev.guard.spring.gate.TestGates;
+import dev.guard.spring.gate.internal.TestGates;
 import dev.guard.testing.Database;
 import dev.guard.testing.Race;
 import dev.guard.testing.RedisServer;

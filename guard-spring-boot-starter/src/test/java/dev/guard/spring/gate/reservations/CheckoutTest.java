@@ -14,7 +14,7 @@ import dev.guard.gate.Reservations;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.spring.GuardContext;
-import dev.guard.spring.actuate.Actuator;
+import dev.guard.spring.actuate.internal.Actuator;
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Database;

@@ -8,6 +8,7 @@ import dev.guard.Refusal;
 import dev.guard.session.GuardUser;
 import dev.guard.session.Login;
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.ClientAddress;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.servlet.RequestUser;
@@ -54,7 +55,8 @@ class KeyExpressionsTest {
             null,
             new ClientAddress(List.of()),
             ZoneId.of("GMT+8"),
-            new MockEnvironment());
+            new MockEnvironment(),
+            new SetupMistakes());
 
     @BeforeEach
     void enterRequest() {

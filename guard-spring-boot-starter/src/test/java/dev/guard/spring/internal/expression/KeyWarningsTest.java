@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.ClientAddress;
 import dev.guard.spring.internal.request.RequestView;
 import jakarta.servlet.http.HttpServletRequest;
@@ -41,7 +42,8 @@ class KeyWarningsTest {
                 null,
                 new ClientAddress(List.of()),
                 ZoneId.of("UTC"),
-                environment);
+                environment,
+                new SetupMistakes());
     }
 
     private KeyExpression key(String text) {

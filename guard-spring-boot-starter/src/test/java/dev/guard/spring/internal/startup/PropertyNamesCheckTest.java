@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.guard.spring.annotation.RateLimiter;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.ratelimit.internal.RateLimitProperties;
 import dev.guard.spring.testing.WebApp;
 import java.io.IOException;
@@ -62,7 +63,7 @@ class PropertyNamesCheckTest {
     }
 
     private List<String> warnings() {
-        new PropertyNamesCheck(environment).postProcessBeanFactory(beans);
+        new PropertyNamesCheck(environment, new SetupMistakes()).postProcessBeanFactory(beans);
         return output.getAll()
                 .lines()
                 .filter(line -> line.contains("not a property of Guard"))

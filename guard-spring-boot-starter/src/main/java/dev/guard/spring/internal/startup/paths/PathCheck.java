@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.startup.paths;
 
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.startup.Spelling;
 import dev.guard.spring.internal.startup.paths.OddPaths.Oddity;
 import java.util.ArrayList;
@@ -18,14 +18,14 @@ import org.springframework.util.function.SingletonSupplier;
 /** Warns of path patterns that match nothing. */
 final class PathCheck {
     private final Environment environment;
-    private final SetupWarnings warnings;
+    private final SetupMistakes mistakes;
     private final Supplier<RouteTable> routes;
     private final boolean mayLackRoutes;
 
     /** @param mayLackRoutes whether the settings are meant for more routes than this application has */
     PathCheck(ApplicationContext context, boolean mayLackRoutes) {
         this.environment = context.getEnvironment();
-        this.warnings = new SetupWarnings(environment);
+        this.mistakes = SetupMistakes.of(context);
         this.routes = SingletonSupplier.of(() -> new RouteTable(context))::obtain;
         this.mayLackRoutes = mayLackRoutes;
     }
@@ -40,12 +40,12 @@ final class PathCheck {
                 continue;
             }
             if (routes.get().mayServe(pattern, List.of())) {
-                warnings.warn(
+                mistakes.add(
                         property + " has '" + pattern + "', which matches no route for " + methods
                                 + ", so it limits nothing.",
                         "Correct the limit's methods.");
             } else {
-                warnings.warn(
+                mistakes.add(
                         property + " has '" + pattern + "', which matches no route, so it limits nothing.",
                         meant(pattern, List.of()).orElse("Correct it, or remove it.")
                                 + " If other applications share these settings,"
@@ -64,7 +64,7 @@ final class PathCheck {
             if (matchesNothing(pattern, List.of())) {
                 meant(pattern, patterns)
                         .ifPresent(cure ->
-                                warnings.warn(property + " has '" + pattern + "', which matches no route.", cure));
+                                mistakes.add(property + " has '" + pattern + "', which matches no route.", cure));
             }
         }
     }
@@ -76,7 +76,7 @@ final class PathCheck {
             String pattern = text.startsWith("/") ? text : "/" + text;
             Oddity oddity = OddPaths.in(text).orElse(null);
             if (oddity != null && !routes.get().spellsOut(pattern)) {
-                warnings.warn(
+                mistakes.add(
                         property + " has '" + text + "', which will not match because of the " + oddity.text()
                                 + " in it.",
                         oddity.cure());

@@ -1,11 +1,11 @@
 package dev.guard.spring.internal.startup.paths;
 
 import dev.guard.spring.internal.OnSpringWeb;
+import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.startup.BestEffort;
 import dev.guard.spring.ratelimit.internal.RateLimitProperties;
 import dev.guard.spring.session.internal.GuardAuthProperties;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -18,7 +18,7 @@ public final class PathChecksAutoConfiguration {
     PathChecksAutoConfiguration() {}
 
     @Bean
-    SmartInitializingSingleton guardPathCheck(
+    SetupCheck guardPathCheck(
             ApplicationContext context,
             ObjectProvider<RateLimitProperties> limits,
             ObjectProvider<GuardAuthProperties> auth) {

@@ -2,7 +2,7 @@ package dev.guard.spring.internal.startup.reactive;
 
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.session.PrincipalMapper;
 import dev.guard.spring.session.internal.UserParameters;
@@ -19,20 +19,20 @@ import org.springframework.web.bind.annotation.RequestMapping;
 
 /** Looks at the application's classes. */
 final class CodeCheck {
-    private final SetupWarnings warnings;
+    private final SetupMistakes mistakes;
 
-    CodeCheck(SetupWarnings warnings) {
-        this.warnings = warnings;
+    CodeCheck(SetupMistakes mistakes) {
+        this.mistakes = mistakes;
     }
 
     void inspect(List<Class<?>> types) {
         for (Class<?> type : types) {
             if (RefusalFormat.class.isAssignableFrom(type)) {
-                warnings.warn(
+                mistakes.add(
                         "A RefusalFormat bean shapes no refusal in a WebFlux application.",
                         "Declare a ReactiveRefusalFormat in its place.");
             } else if (PrincipalMapper.class.isAssignableFrom(type)) {
-                warnings.warn(
+                mistakes.add(
                         "A PrincipalMapper bean is never called in a WebFlux application, which has no bridge to Spring Security.",
                         "Remove it, and read the user from ReactiveGuardContext.");
             }
@@ -42,7 +42,7 @@ final class CodeCheck {
 
     private void inspect(Method method) {
         if (AnnotationScanner.annotationsOn(method).isPresent(SeckillGate.class)) {
-            warnings.warn(
+            mistakes.add(
                     "@SeckillGate on " + ClassUtils.getQualifiedMethodName(method)
                             + " blocks on JDBC, which would stall a"
                             + " WebFlux event loop, and it does not see the request's user.",

@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.startup.reactive;
 
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.session.internal.LoginRules;
 import java.util.List;
 import org.springframework.context.ApplicationContext;
@@ -15,8 +15,8 @@ final class SecurityCheck {
 
     static void run(ApplicationContext context) {
         if (context.containsBean(LoginRules.CHECK_BEAN) && authorizes(context)) {
-            new SetupWarnings(context.getEnvironment())
-                    .warn(
+            SetupMistakes.of(context)
+                    .add(
                             "Spring Security authorizes this WebFlux application's requests before Guard checks their tokens,"
                                     + " and takes Guard's users as anonymous: the bridge needs Spring MVC.",
                             "Declare a SecurityWebFilterChain with no authorizeExchange, and use guard.auth.public-paths and"

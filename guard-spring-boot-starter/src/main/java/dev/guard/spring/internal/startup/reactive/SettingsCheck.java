@@ -2,7 +2,7 @@ package dev.guard.spring.internal.startup.reactive;
 
 import dev.guard.session.AsyncSessions;
 import dev.guard.session.Sessions;
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.ratelimit.NamedLimits;
 import dev.guard.spring.session.ReactiveSessions;
 import dev.guard.spring.session.internal.WebAccounts;
@@ -22,13 +22,13 @@ final class SettingsCheck {
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;
     private final Binder binder;
-    private final SetupWarnings warnings;
+    private final SetupMistakes mistakes;
 
     SettingsCheck(ConfigurableListableBeanFactory beans, Environment environment) {
         this.beans = beans;
         this.environment = environment;
         this.binder = Binder.get(environment);
-        this.warnings = new SetupWarnings(environment);
+        this.mistakes = SetupMistakes.of(beans);
     }
 
     void run() {
@@ -41,7 +41,7 @@ final class SettingsCheck {
                 && usersOf(ReactiveSessions.class).findAny().isEmpty()) {
             Stream.concat(usersOf(Sessions.class), usersOf(AsyncSessions.class))
                     .findFirst()
-                    .ifPresent(bean -> warnings.warn(
+                    .ifPresent(bean -> mistakes.add(
                             "guard.auth.cookie is on, but a login by the bean " + bean
                                     + " sets no cookie: on WebFlux only" + " ReactiveSessions knows the request.",
                             "Inject ReactiveSessions there."));
@@ -68,7 +68,7 @@ final class SettingsCheck {
                         .stream()
                         .anyMatch(StringUtils::hasText);
         if (trustsProxies && strategy.equalsIgnoreCase("framework")) {
-            warnings.warn(
+            mistakes.add(
                     "With server.forward-headers-strategy=framework, WebFlux removes X-Forwarded-For before Guard can check it"
                             + " against guard.rate-limit.trusted-proxies, so all clients of a proxy share one ip.",
                     "Set server.forward-headers-strategy to native or none.");

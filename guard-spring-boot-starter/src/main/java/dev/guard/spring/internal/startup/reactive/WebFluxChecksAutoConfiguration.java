@@ -1,10 +1,10 @@
 package dev.guard.spring.internal.startup.reactive;
 
 import dev.guard.spring.internal.ConditionalOnWebFlux;
-import dev.guard.spring.internal.SetupWarnings;
+import dev.guard.spring.internal.SetupCheck;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.startup.BestEffort;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -24,12 +24,11 @@ public final class WebFluxChecksAutoConfiguration {
     /** Before any bean exists, so that the warning about a gate comes before the complaint that it has no database. */
     @Bean
     static BeanFactoryPostProcessor guardWebFluxCodeCheck(Environment environment) {
-        return beans -> new CodeCheck(new SetupWarnings(environment)).inspect(AnnotationScanner.definedClasses(beans));
+        return beans -> new CodeCheck(SetupMistakes.of(beans)).inspect(AnnotationScanner.definedClasses(beans));
     }
 
     @Bean
-    SmartInitializingSingleton guardWebFluxSettingsCheck(
-            ConfigurableListableBeanFactory beans, Environment environment) {
+    SetupCheck guardWebFluxSettingsCheck(ConfigurableListableBeanFactory beans, Environment environment) {
         return () -> BestEffort.check("the WebFlux settings", new SettingsCheck(beans, environment)::run);
     }
 
@@ -37,7 +36,7 @@ public final class WebFluxChecksAutoConfiguration {
     @ConditionalOnClass(name = "org.springframework.security.web.server.SecurityWebFilterChain")
     static final class WithSpringSecurity {
         @Bean
-        SmartInitializingSingleton guardWebFluxSecurityCheck(ApplicationContext context) {
+        SetupCheck guardWebFluxSecurityCheck(ApplicationContext context) {
             return () -> BestEffort.check("Spring Security's chains", () -> SecurityCheck.run(context));
         }
     }

@@ -1,6 +1,6 @@
 package dev.guard.spring.ratelimit.internal.reactive;
 
-import dev.guard.ratelimit.internal.duplicates.Lease;
+import dev.guard.duplicates.internal.Lease;
 import dev.guard.spring.internal.aop.CallOutcome;
 import dev.guard.spring.internal.aop.Coroutines;
 import dev.guard.spring.internal.aop.CurrentRequest;

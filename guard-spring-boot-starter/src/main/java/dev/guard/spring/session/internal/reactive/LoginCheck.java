@@ -1,7 +1,7 @@
 package dev.guard.spring.session.internal.reactive;
 
 import dev.guard.GuardException;
-import dev.guard.internal.Workers;
+import dev.guard.internal.support.Workers;
 import dev.guard.session.AsyncSessions;
 import dev.guard.session.GuardUser;
 import dev.guard.session.Sessions;

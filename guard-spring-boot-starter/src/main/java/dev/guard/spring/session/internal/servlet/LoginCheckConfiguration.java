@@ -1,12 +1,12 @@
 package dev.guard.spring.session.internal.servlet;
 
 import dev.guard.session.Sessions;
+import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.Permissions;
 import dev.guard.spring.session.internal.WebAccounts;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -41,8 +41,7 @@ public final class LoginCheckConfiguration {
     }
 
     @Bean
-    SmartInitializingSingleton guardUserParameters(
-            ObjectProvider<RequestMappingHandlerAdapter> adapters, AccessRefusals refusals) {
+    SetupCheck guardUserParameters(ObjectProvider<RequestMappingHandlerAdapter> adapters, AccessRefusals refusals) {
         return () -> adapters.forEach(adapter -> GuardUserResolver.install(adapter, refusals));
     }
 }

@@ -4,7 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.Workers;
+import dev.guard.internal.support.Workers;
 import dev.guard.spring.internal.reactive.Waits;
 import java.time.Duration;
 import java.util.Locale;

@@ -1,4 +1,0 @@
-package dev.guard.internal;
-
-/** What this node knows of one master. A proxy hides its masters, so everything behind it is one shard here. */
-record Shard(Breaker breaker, RedisClock clock) {}

@@ -1,0 +1,15 @@
+package dev.guard.internal.support;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cause of a {@code store_unavailable} refusal at a gate with a waiting room, before any permit was given. The buyer must
+ * keep calling to keep their place, so limits give back what they charged for such a call.
+ */
+public final class MissedPoll extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public MissedPoll(@Nullable Throwable cause) {
+        super("A waiting room could not be reached", cause, false, false);
+    }
+}

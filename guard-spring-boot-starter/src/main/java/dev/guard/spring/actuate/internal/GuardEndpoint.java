@@ -1,0 +1,206 @@
+package dev.guard.spring.actuate.internal;
+
+import dev.guard.GuardException;
+import dev.guard.Refusal;
+import dev.guard.gate.GateStatus;
+import dev.guard.gate.Gates;
+import dev.guard.gate.Reservations;
+import dev.guard.gate.WaitingRoom;
+import dev.guard.gate.internal.LedgerReservations;
+import dev.guard.gate.internal.ReservationLedger;
+import dev.guard.internal.support.LogText;
+import dev.guard.ratelimit.TokenBuckets;
+import dev.guard.session.GuardUser;
+import dev.guard.session.Sessions;
+import dev.guard.spring.GuardContext;
+import dev.guard.spring.internal.Route;
+import dev.guard.spring.internal.routes.Routes;
+import dev.guard.spring.ratelimit.NamedLimits;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.context.ApplicationContext;
+import org.springframework.lang.Nullable;
+import org.springframework.util.StringUtils;
+
+/**
+ * {@code /actuator/guard}. It is for the web alone, since over JMX there is no user whose role could be checked. Keys
+ * travel as parameters, because they may hold slashes. Spring's {@code Nullable} is the one that every Boot reads.
+ */
+abstract class GuardEndpoint {
+    private static final Logger log = LoggerFactory.getLogger(GuardEndpoint.class);
+    private static final int MAX_LOGGED_LENGTH = 600;
+
+    record GateView(
+            String key,
+            long total,
+            long remaining,
+            long held,
+            long sold,
+            long unpaid,
+            long waiting,
+            boolean paused,
+            boolean soldOut,
+            @Nullable String opensAt,
+            @Nullable String closesAt,
+            @Nullable Long places,
+            @Nullable Long admitPerSecond) {}
+
+    record ReservationsView(long open, long overdue, List<String> failing) {}
+
+    private final ApplicationContext context;
+    private final String writeRole;
+
+    GuardEndpoint(ApplicationContext context, String writeRole) {
+        this.context = context;
+        this.writeRole = writeRole;
+    }
+
+    @ReadOperation
+    public Map<String, List<Route>> routes() {
+        return Map.of("routes", context.getBean(Routes.class).all());
+    }
+
+    /** Null, which is a 404, for any other topic than {@code gate} and {@code reservations}. */
+    @ReadOperation
+    @Nullable
+    public Object read(@Selector String topic, @Nullable String key) {
+        return switch (topic.toLowerCase(Locale.ROOT)) {
+            case "gate" -> gate(key);
+            case "reservations" -> reservations();
+            default -> null;
+        };
+    }
+
+    private ReservationsView reservations() {
+        Object bean = feature(Reservations.class);
+        if (!(Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(bean), bean)
+                instanceof LedgerReservations own)) {
+            throw invalid("This application's Reservations bean is not Guard's.");
+        }
+        ReservationLedger.Counts counts = own.overdue().count();
+        return new ReservationsView(
+                counts.open(), counts.overdue(), own.overdue().failing());
+    }
+
+    private GateView gate(@Nullable String key) {
+        GateStatus status = feature(Gates.class).status(required("key", key));
+        return new GateView(
+                status.key(),
+                status.total(),
+                status.remaining(),
+                status.held(),
+                status.sold(),
+                status.unpaid(),
+                status.waiting(),
+                status.paused(),
+                status.soldOut(),
+                status.spec().opensAt().map(Instant::toString).orElse(null),
+                status.spec().closesAt().map(Instant::toString).orElse(null),
+                status.spec().waitingRoom().map(WaitingRoom::places).orElse(null),
+                status.spec().waitingRoom().map(WaitingRoom::getAdmitPerSecond).orElse(null));
+    }
+
+    /** Each web stack has its own write operation, which makes the request current and calls this. */
+    final void perform(
+            String action,
+            @Nullable String userId,
+            @Nullable String account,
+            @Nullable String limit,
+            @Nullable String key,
+            @Nullable String delta,
+            @Nullable String id,
+            @Nullable String places,
+            @Nullable String admitPerSecond) {
+        GuardUser operator = operator();
+        String name = action.toLowerCase(Locale.ROOT);
+        switch (name) {
+            case "kick" ->
+                (account == null
+                                ? feature(Sessions.class)
+                                : feature(Sessions.class).forAccount(account))
+                        .kick(required("userId", userId));
+            case "reset-bucket" -> resetBucket(limit, key);
+            case "restock" -> feature(Gates.class).restock(required("key", key), tokens(required("delta", delta)));
+            case "pause" -> feature(Gates.class).pause(required("key", key));
+            case "resume" -> feature(Gates.class).resume(required("key", key));
+            case "cancel-reservation" -> cancelReservation(required("id", id));
+            case "waiting-room" ->
+                RoomChange.of(places, admitPerSecond).applyTo(feature(Gates.class), required("key", key));
+            default ->
+                throw invalid(
+                        "The actions are kick, reset-bucket, restock, pause, resume, waiting-room and cancel-reservation.");
+        }
+        String record = "User %s ran %s with userId=%s%s limit=%s key=%s delta=%s id=%s places=%s admitPerSecond=%s"
+                .formatted(
+                        operator.qualifiedId(),
+                        name,
+                        userId,
+                        account == null ? "" : " account=" + account,
+                        limit,
+                        key,
+                        delta,
+                        id,
+                        places,
+                        admitPerSecond);
+        log.info(LogText.of(StringUtils.truncate(record, MAX_LOGGED_LENGTH)));
+    }
+
+    private GuardUser operator() {
+        if (writeRole.isEmpty()) {
+            throw GuardException.of(Refusal.FORBIDDEN, "Writes are off until guard.actuator.write-role is set.");
+        }
+        GuardUser user = GuardContext.currentUser();
+        if (!user.hasRole(writeRole)) {
+            throw GuardException.of(Refusal.FORBIDDEN);
+        }
+        return user;
+    }
+
+    private void resetBucket(@Nullable String limit, @Nullable String key) {
+        if (limit == null) {
+            feature(TokenBuckets.class).reset(required("key", key));
+        } else {
+            feature(NamedLimits.class).reset(limit, Objects.requireNonNullElse(key, ""));
+        }
+    }
+
+    private void cancelReservation(String id) {
+        if (!feature(Reservations.class).cancel(id)) {
+            throw invalid("No unpaid reservation has this id.");
+        }
+    }
+
+    private <T> T feature(Class<T> type) {
+        return context.getBeanProvider(type).getIfAvailable(() -> {
+            throw invalid("This application has no " + type.getSimpleName() + " bean.");
+        });
+    }
+
+    /** Boot's own conversion would answer a bare 400. */
+    private static long tokens(String delta) {
+        try {
+            return Long.parseLong(delta.strip());
+        } catch (NumberFormatException notANumber) {
+            throw invalid("delta must be a whole number of tokens.");
+        }
+    }
+
+    private static String required(String name, @Nullable String value) {
+        if (value == null) {
+            throw invalid(name + " is missing.");
+        }
+        return value;
+    }
+
+    private static GuardException invalid(String detail) {
+        return GuardException.of(Refusal.INVALID_REQUEST, detail);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.guard.spring.actuate.internal;
+
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.context.ApplicationContext;
+import org.springframework.lang.Nullable;
+
+/** The endpoint in Spring MVC, where an operation runs on its request's thread. */
+@WebEndpoint(id = "guard")
+class MvcEndpoint extends GuardEndpoint {
+
+    MvcEndpoint(ApplicationContext context, String writeRole) {
+        super(context, writeRole);
+    }
+
+    @WriteOperation
+    public void write(
+            @Selector String action,
+            @Nullable String userId,
+            @Nullable String account,
+            @Nullable String limit,
+            @Nullable String key,
+            @Nullable String delta,
+            @Nullable String id,
+            @Nullable String places,
+            @Nullable String admitPerSecond) {
+        perform(action, userId, account, limit, key, delta, id, places, admitPerSecond);
+    }
+}

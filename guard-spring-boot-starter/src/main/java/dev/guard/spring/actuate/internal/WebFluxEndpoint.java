@@ -1,0 +1,43 @@
+package dev.guard.spring.actuate.internal;
+
+import dev.guard.spring.internal.aop.CurrentRequest;
+import dev.guard.spring.internal.reactive.ExchangeView;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.context.ApplicationContext;
+import org.springframework.lang.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** The endpoint in WebFlux, where only a subscriber's context tells whose request it is. */
+@WebEndpoint(id = "guard")
+class WebFluxEndpoint extends GuardEndpoint {
+
+    WebFluxEndpoint(ApplicationContext context, String writeRole) {
+        super(context, writeRole);
+    }
+
+    @WriteOperation
+    public Mono<Void> write(
+            @Selector String action,
+            @Nullable String userId,
+            @Nullable String account,
+            @Nullable String limit,
+            @Nullable String key,
+            @Nullable String delta,
+            @Nullable String id,
+            @Nullable String places,
+            @Nullable String admitPerSecond) {
+        return Mono.<Void>deferContextual(subscriber -> {
+                    Runnable leave = CurrentRequest.enter(ExchangeView.in(subscriber));
+                    try {
+                        perform(action, userId, account, limit, key, delta, id, places, admitPerSecond);
+                    } finally {
+                        leave.run();
+                    }
+                    return Mono.empty();
+                })
+                .subscribeOn(Schedulers.boundedElastic());
+    }
+}

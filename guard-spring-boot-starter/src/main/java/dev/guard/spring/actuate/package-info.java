@@ -1,5 +1,0 @@
-/** Meters, the health indicator and the actuator endpoint. */
-@NullMarked
-package dev.guard.spring.actuate;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,97 @@
+package dev.guard.spring.gate.internal;
+
+import dev.guard.GuardException;
+import dev.guard.gate.internal.OrderSale;
+import dev.guard.spring.gate.internal.jdbc.SqlStates;
+import dev.guard.spring.gate.internal.jdbc.TransactionEnd;
+import org.jspecify.annotations.Nullable;
+
+/** The token follows the transaction: it is sold just before the commit, and released after a rollback. */
+final class ConfirmationInTransaction implements Confirmation {
+    private final OrderSale sale;
+    private final Permits goods;
+    private final boolean confirmsFirst;
+    private boolean givenBack;
+    private boolean spentAnyway;
+    private boolean rolledBack;
+    private @Nullable GuardException refusal;
+
+    /** {@code confirmsFirst} sells the token before the method runs, for when there will be no callback at the commit. */
+    ConfirmationInTransaction(OrderSale sale, Permits goods, boolean confirmsFirst) {
+        this.sale = sale;
+        this.goods = goods;
+        this.confirmsFirst = confirmsFirst;
+    }
+
+    @Override
+    public void beforeBody() {
+        TransactionEnd.register(() -> unlessGivenBack(sale::beforeCommit), this::afterTransaction);
+        if (confirmsFirst) {
+            unlessGivenBack(goods::sell);
+        }
+    }
+
+    @Override
+    public void giveBack() {
+        givenBack = true;
+        if (confirmsFirst) {
+            goods.refund();
+        }
+    }
+
+    @Override
+    public void bodyThrew(Throwable failure, boolean spendsToken) {
+        spentAnyway = spendsToken && !givenBack;
+        noteIfOutage(failure);
+    }
+
+    @Override
+    public @Nullable GuardException refusal() {
+        return refusal;
+    }
+
+    @Override
+    public void callEnded(boolean returned) {}
+
+    @Override
+    public boolean soldNothing() {
+        return givenBack || (rolledBack && !spentAnyway);
+    }
+
+    private void unlessGivenBack(Runnable confirm) {
+        try {
+            if (!givenBack) {
+                confirm.run();
+            }
+        } catch (GuardException refused) {
+            refusal = refused;
+            throw refused;
+        } catch (RuntimeException failedFlush) {
+            noteIfOutage(failedFlush);
+            throw failedFlush;
+        }
+    }
+
+    /** A connection that is lost before the commit leaves no order, so the buyer may safely be told to retry. */
+    private void noteIfOutage(Throwable failure) {
+        if (failure instanceof RuntimeException && SqlStates.lostConnection(failure)) {
+            refusal = GuardException.unavailable(failure);
+        }
+    }
+
+    private void afterTransaction(boolean committed) {
+        if (committed) {
+            return;
+        }
+        rolledBack = true;
+        try {
+            if (spentAnyway && refusal == null) {
+                goods.spend();
+            }
+        } catch (GuardException refused) {
+            refusal = refused;
+        } finally {
+            goods.release();
+        }
+    }
+}

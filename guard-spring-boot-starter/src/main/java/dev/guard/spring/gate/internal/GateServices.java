@@ -1,0 +1,34 @@
+package dev.guard.spring.gate.internal;
+
+import dev.guard.gate.Gates;
+import dev.guard.gate.Reservations;
+import dev.guard.gate.internal.BuyersWait;
+import dev.guard.gate.internal.GateWaits;
+import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.springframework.transaction.interceptor.TransactionAttribute;
+import org.springframework.transaction.interceptor.TransactionAttributeSource;
+
+/** What all purchases share. */
+record GateServices(
+        Gates gates,
+        Supplier<Reservations> reservations,
+        LedgerDatabase database,
+        Refunds refunds,
+        GateWaits waits,
+        List<TransactionAttributeSource> transactionSettings) {
+
+    /** The wait lasts {@code guard.jdbc.timeout}, or the timeout of the method's transaction if that is shorter. */
+    BuyersWait beginWait(Method method, Class<?> beanClass) {
+        for (TransactionAttributeSource source : transactionSettings) {
+            TransactionAttribute settings = source.getTransactionAttribute(method, beanClass);
+            if (settings != null && settings.getTimeout() > 0) {
+                return waits.begin(Duration.ofSeconds(settings.getTimeout()));
+            }
+        }
+        return waits.begin();
+    }
+}

@@ -1,0 +1,102 @@
+package dev.guard.spring.gate.internal;
+
+import dev.guard.gate.internal.GateWaits;
+import dev.guard.spring.gate.internal.jdbc.Dialect;
+import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
+import dev.guard.spring.gate.internal.jdbc.Schema;
+import dev.guard.spring.gate.internal.jdbc.Tables;
+import dev.guard.spring.internal.SetupException;
+import java.time.Duration;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+
+/** How Guard uses the database of the gate's ledger. The connection itself is {@code spring.datasource.*}. */
+@ConfigurationProperties("guard.jdbc")
+class JdbcProperties {
+    private static final Duration MIN_TIMEOUT = Duration.ofMillis(100);
+    private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
+    private static final Pattern PREFIX = Pattern.compile("([A-Za-z_]\\w{0,62}\\.)?([A-Za-z_]\\w{0,39})?");
+
+    /** When Guard creates the gate's tables if they are missing. */
+    private Schema.Initialize initializeSchema = Schema.Initialize.EMBEDDED;
+
+    /** What the names of the gate's tables start with, such as "guard_", or "sales." for another schema. */
+    private String tablePrefix = "";
+
+    /** A buyer's whole wait for the database, queues included. Operators' calls have no deadline. */
+    private Duration timeout = Duration.ofSeconds(5);
+
+    /** The SQL that the database speaks, for one that Guard does not know by its name, such as OceanBase or TiDB. */
+    private @Nullable Dialect dialect;
+
+    /** How many connections the buyers at one gate may hold at once. By default, three quarters of the pool while they wait for its row. */
+    private @Nullable Integer maxConnectionsPerGate;
+
+    public Schema.Initialize getInitializeSchema() {
+        return initializeSchema;
+    }
+
+    public void setInitializeSchema(Schema.Initialize initializeSchema) {
+        this.initializeSchema = initializeSchema;
+    }
+
+    public String getTablePrefix() {
+        return tablePrefix;
+    }
+
+    public void setTablePrefix(String tablePrefix) {
+        this.tablePrefix = tablePrefix.strip();
+    }
+
+    public Duration getTimeout() {
+        return timeout;
+    }
+
+    public void setTimeout(Duration timeout) {
+        this.timeout = timeout;
+    }
+
+    public @Nullable Dialect getDialect() {
+        return dialect;
+    }
+
+    public void setDialect(@Nullable Dialect dialect) {
+        this.dialect = dialect;
+    }
+
+    public @Nullable Integer getMaxConnectionsPerGate() {
+        return maxConnectionsPerGate;
+    }
+
+    public void setMaxConnectionsPerGate(@Nullable Integer maxConnectionsPerGate) {
+        this.maxConnectionsPerGate = maxConnectionsPerGate;
+    }
+
+    GateWaits waits(LedgerDatabase database) {
+        if (timeout.compareTo(MIN_TIMEOUT) < 0 || timeout.compareTo(MAX_TIMEOUT) > 0) {
+            throw new SetupException("guard.jdbc.timeout is out of range.", "Set it to between 100ms and 1h.");
+        }
+        if (maxConnectionsPerGate != null && maxConnectionsPerGate < 1) {
+            throw new SetupException(
+                    "guard.jdbc.max-connections-per-gate is below 1.", "Set it to 1 or more, or remove it.");
+        }
+        if (maxConnectionsPerGate != null) {
+            return new GateWaits(timeout, maxConnectionsPerGate, maxConnectionsPerGate);
+        }
+        // A quarter of the pool stays free of waits for one gate's row, for other gates and the rest of the
+        // application.
+        int pool = database.poolSize();
+        return new GateWaits(timeout, pool - Math.max(1, pool / 4), pool);
+    }
+
+    Tables tables() {
+        // The prefix becomes part of every statement, so nothing but a name will do.
+        if (!PREFIX.matcher(tablePrefix).matches()) {
+            throw new SetupException(
+                    "guard.jdbc.table-prefix '" + tablePrefix + "' cannot start a table's name.",
+                    "Use up to 40 letters, digits and underscores with no digit first, such as guard_ or sales.guard_.");
+        }
+        return new Tables(tablePrefix, dialect);
+    }
+}

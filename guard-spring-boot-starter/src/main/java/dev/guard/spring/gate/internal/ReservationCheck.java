@@ -1,0 +1,122 @@
+package dev.guard.spring.gate.internal;
+
+import dev.guard.GuardException;
+import dev.guard.gate.Reservations;
+import dev.guard.gate.internal.Checks;
+import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
+import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.TestSlice;
+import dev.guard.spring.internal.aop.AnnotationScanner;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.interceptor.TransactionAttribute;
+import org.springframework.transaction.interceptor.TransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
+
+/** Stops start-up if a method has {@code payWithin}, but its reservations could not keep their promise. */
+final class ReservationCheck {
+    private static final String DS_TRANSACTIONAL = "com.baomidou.dynamic.datasource.annotation.DSTransactional";
+    private static final Set<Integer> ENSURE_A_TRANSACTION = Set.of(
+            TransactionDefinition.PROPAGATION_REQUIRED,
+            TransactionDefinition.PROPAGATION_REQUIRES_NEW,
+            TransactionDefinition.PROPAGATION_NESTED,
+            TransactionDefinition.PROPAGATION_MANDATORY);
+
+    private final ApplicationContext context;
+
+    ReservationCheck(ApplicationContext context) {
+        this.context = context;
+    }
+
+    Duration timeToPay(String text, String where) {
+        try {
+            String time =
+                    context.getEnvironment().resolveRequiredPlaceholders(text).replace(" ", "");
+            if (time.matches("[+-]?\\d+")) {
+                throw new IllegalArgumentException(time + " has no unit");
+            }
+            return Checks.fromNow("time to pay", DurationStyle.detectAndParse(time));
+        } catch (IllegalArgumentException | GuardException e) {
+            String cause =
+                    e instanceof GuardException refusal ? refusal.detail().orElseThrow() : e.getMessage();
+            throw new SetupException(
+                    "The payWithin of " + where + " cannot work: " + cause + ".",
+                    "Write a duration such as 90s, 15m or PT15M. For one that differs between orders, call Reservations.reserve in the method.");
+        }
+    }
+
+    void check(Method method, Class<?> beanClass, String where) {
+        if (inTestSlice()) {
+            return;
+        }
+        if (!ReservationsConfiguration.hasHandler(context)) {
+            throw new SetupException(
+                    where + " has payWithin, but nothing would undo an order that is not paid.",
+                    "Add a bean that implements ReservationHandler.");
+        }
+        if (context.getBeanNamesForType(Reservations.class).length == 0) {
+            throw new SetupException(
+                    where + " has payWithin, but the application has a Gates bean of its own and no Reservations bean.",
+                    "Supply both beans, or wrap Guard's in a BeanPostProcessor.");
+        }
+        if (!hasDsTransaction(method, beanClass) && !hasSpringTransaction(method, beanClass)) {
+            refuseWithNoTransaction(where);
+        }
+    }
+
+    void refuseWithNoTransaction(String where) {
+        if (!inTestSlice()) {
+            throw new SetupException(
+                    where
+                            + " has payWithin, but no transaction on the ledger's database, so a crash could leave a reservation with no order.",
+                    "Add @Transactional, with that database's transaction manager. To use the caller's transaction, give it propagation = MANDATORY.");
+        }
+    }
+
+    /** A slice has neither the application's services nor a transaction manager. */
+    private boolean inTestSlice() {
+        return context.getBeanNamesForType(TestSlice.class).length > 0;
+    }
+
+    private static boolean hasDsTransaction(Method method, Class<?> beanClass) {
+        return AnnotationScanner.annotationsOn(method).isPresent(DS_TRANSACTIONAL)
+                || MergedAnnotations.from(beanClass, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+                        .isPresent(DS_TRANSACTIONAL);
+    }
+
+    /** It asks the interceptors, since some applications choose transactions by the method's name. */
+    private boolean hasSpringTransaction(Method method, Class<?> beanClass) {
+        return context.getBeanProvider(TransactionInterceptor.class).stream().anyMatch(interceptor -> {
+            TransactionAttributeSource source = interceptor.getTransactionAttributeSource();
+            TransactionAttribute settings = source == null ? null : source.getTransactionAttribute(method, beanClass);
+            if (settings == null
+                    || settings.isReadOnly()
+                    || !ENSURE_A_TRANSACTION.contains(settings.getPropagationBehavior())) {
+                return false;
+            }
+            TransactionManager manager = managerOf(settings, interceptor);
+            return manager == null || !context.getBean(LedgerDatabase.class).isElsewhere(manager);
+        });
+    }
+
+    /** Null where only a call will show it. */
+    private @Nullable TransactionManager managerOf(TransactionAttribute settings, TransactionInterceptor interceptor) {
+        String name = settings.getQualifier();
+        if (name != null && !name.isBlank()) {
+            return BeanFactoryAnnotationUtils.qualifiedBeanOfType(
+                    context.getAutowireCapableBeanFactory(), TransactionManager.class, name);
+        }
+        TransactionManager configured = interceptor.getTransactionManager();
+        return configured != null
+                ? configured
+                : context.getBeanProvider(TransactionManager.class).getIfUnique();
+    }
+}

@@ -1,0 +1,79 @@
+package dev.guard.spring.gate.internal;
+
+import dev.guard.gate.Gates;
+import dev.guard.gate.ReservationHandler;
+import dev.guard.gate.Reservations;
+import dev.guard.gate.internal.LedgerReservations;
+import dev.guard.gate.internal.OverdueReservations;
+import dev.guard.gate.internal.ReservationSetup;
+import dev.guard.spring.gate.internal.jdbc.JdbcReservationLedger;
+import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
+import dev.guard.spring.internal.CurrentPermit;
+import dev.guard.spring.internal.TestSlice;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The {@link Reservations} bean, and its sweep. Spring reads this before it registers Guard's own {@code Gates}. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnMissingBean(Gates.class)
+final class ReservationsConfiguration {
+    private static final int MAX_WORKERS = 4;
+
+    static boolean hasHandler(ListableBeanFactory beans) {
+        return beans.getBeanNamesForType(ReservationHandler.class).length > 0;
+    }
+
+    @Bean
+    @Lazy
+    @ConditionalOnMissingBean
+    Reservations guardReservations(
+            OwnLedger own,
+            LedgerDatabase database,
+            Sweeper sweeper,
+            GateProperties properties,
+            ApplicationContext context) {
+        String group = properties.reservationGroup(context.getEnvironment());
+        Supplier<ReservationHandler> handler = handlerIn(context);
+        LedgerReservations reservations = own.gates()
+                .reservations(new ReservationSetup(group, handler, context::publishEvent, CurrentPermit::hasId));
+        if (handler == null) {
+            return reservations;
+        }
+        JdbcReservationLedger ledger = own.ledger().reservations();
+        ledger.checkTable();
+        OverdueReservations overdue = reservations.overdue();
+        Executor workers = sweeper.workers(workersFor(database.poolSize()));
+        sweeper.repeat(() -> overdue.sweep(workers));
+        sweeper.repeat(overdue::lookForAbandoned);
+        own.backend()
+                .observer()
+                .watchReservations(
+                        () -> overdue.count().open(), () -> overdue.count().overdue());
+        own.backend().onTimeSkipped(time -> {
+            ledger.bringDeadlinesForward(group, time);
+            overdue.cancelAllOnThisThread();
+        });
+        return reservations;
+    }
+
+    /** A quarter of the pool, but two wherever that leaves a connection free, so that one slow handler does not stop all. */
+    private static int workersFor(int poolSize) {
+        return poolSize < 3 ? 1 : Math.max(2, Math.min(MAX_WORKERS, poolSize / 4));
+    }
+
+    private static @Nullable Supplier<ReservationHandler> handlerIn(ApplicationContext context) {
+        if (hasHandler(context)) {
+            return SingletonSupplier.of(() -> context.getBean(ReservationHandler.class));
+        }
+        // A test slice leaves out the application's services, and with them its handler and its orders.
+        return context.getBeanNamesForType(TestSlice.class).length > 0 ? () -> reservation -> {} : null;
+    }
+}

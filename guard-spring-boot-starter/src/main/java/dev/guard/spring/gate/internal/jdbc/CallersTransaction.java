@@ -1,0 +1,224 @@
+package dev.guard.spring.gate.internal.jdbc;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.guard.GuardException;
+import dev.guard.gate.internal.Deadline;
+import dev.guard.gate.internal.Ledger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.jdbc.support.JdbcUtils;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+
+/** What this thread already has open on the ledger's database. */
+public final class CallersTransaction {
+    private static final Logger log = LoggerFactory.getLogger(CallersTransaction.class);
+    static final boolean JPA = Stream.of(
+                    "org.springframework.orm.jpa.EntityManagerHolder", "jakarta.persistence.EntityManager")
+            .allMatch(name -> ClassUtils.isPresent(name, CallersTransaction.class.getClassLoader()));
+
+    /** Spring 6.1, in Boot 3.2 and 3.3, does not tell a synchronization of a rollback to a savepoint. */
+    private static final boolean SAVEPOINTS_ARE_REPORTED =
+            ClassUtils.hasMethod(TransactionSynchronization.class, "savepointRollback", Object.class);
+
+    /**
+     * A connection, and how to give it back.
+     *
+     * @param transaction stands for the caller's transaction that the connection is in; null if Guard may commit
+     */
+    record Loan(Connection connection, @Nullable Object transaction, Runnable giveBack) implements AutoCloseable {
+        boolean inCallersTransaction() {
+            return transaction != null;
+        }
+
+        @Override
+        public void close() {
+            giveBack.run();
+        }
+    }
+
+    private final DataSource dataSource;
+    private final Supplier<List<PlatformTransactionManager>> managers;
+
+    /** The callers' transactions in which the ledger has been changed. Each is forgotten once it is garbage. */
+    private final Cache<Object, Boolean> written =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
+    /** Set once a transaction of an unknown library has been met. From then on any thread may be in one. */
+    private final AtomicBoolean unknownManagerSeen = new AtomicBoolean();
+
+    public CallersTransaction(DataSource dataSource) {
+        this(dataSource, List::of);
+    }
+
+    /** {@code managers} gives the application's transaction managers, the one to prefer first. */
+    CallersTransaction(DataSource dataSource, Supplier<List<PlatformTransactionManager>> managers) {
+        this.managers = managers;
+        // Transaction managers bind their connection to the proxy's target.
+        this.dataSource = dataSource instanceof TransactionAwareDataSourceProxy proxy
+                ? Objects.requireNonNull(proxy.getTargetDataSource())
+                : dataSource;
+    }
+
+    TransactionManagers managers() {
+        return new TransactionManagers(dataSource, managers.get());
+    }
+
+    /** It may take a connection from the pool to find out. */
+    Transaction transaction(Deadline deadline) {
+        return kindOf(find(deadline));
+    }
+
+    Ledger.Caller describe(Deadline deadline) {
+        Object transaction = find(deadline);
+        boolean holdsConnection = transaction != null || holdsConnection();
+        return new Ledger.Caller(
+                transaction != null,
+                holdsConnection,
+                !holdsConnection && !OtherTransactionManagers.inSeataTransaction(),
+                kindOf(transaction) != Transaction.UNOBSERVED,
+                transaction != null && written.getIfPresent(transaction) != null);
+    }
+
+    /** Whether it is {@link Transaction#OBSERVED}. Finding that out takes no connection. */
+    boolean isObserved() {
+        return kindOf(boundTransaction()) == Transaction.OBSERVED;
+    }
+
+    /** Whether Spring or JPA keeps a connection for this thread, in a transaction or not. */
+    public boolean holdsConnection() {
+        return bound() != null || (JPA && JpaSession.connectedTo(dataSource).isPresent());
+    }
+
+    private @Nullable Object find(Deadline deadline) {
+        if (bound() != null) {
+            return boundTransaction();
+        }
+        if (!OtherTransactionManagers.inDynamicDatasourceTransaction() && !unknownManagerSeen.get()) {
+            return null;
+        }
+        try (Loan loan = borrow(deadline)) {
+            return loan.transaction();
+        } catch (SQLException e) {
+            throw GuardException.unavailable(e);
+        }
+    }
+
+    private static Transaction kindOf(@Nullable Object transaction) {
+        if (transaction == null) {
+            return Transaction.NONE;
+        }
+        return transaction instanceof ConnectionHolder holder
+                        && !OtherTransactionManagers.inDynamicDatasourceTransaction()
+                        && (SAVEPOINTS_ARE_REPORTED || !hasUsedSavepoints(holder))
+                ? Transaction.OBSERVED
+                : Transaction.UNOBSERVED;
+    }
+
+    static boolean hasUsedSavepoints(ConnectionHolder holder) {
+        return !Integer.valueOf(0).equals(new DirectFieldAccessor(holder).getPropertyValue("savepointCounter"));
+    }
+
+    private @Nullable ConnectionHolder bound() {
+        return TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder
+                ? holder
+                : null;
+    }
+
+    /** Null once Spring's transaction has completed, although its connection is still bound then. */
+    private @Nullable ConnectionHolder boundTransaction() {
+        ConnectionHolder holder = bound();
+        boolean running = (TransactionSynchronizationManager.isActualTransactionActive()
+                        && TransactionSynchronizationManager.isSynchronizationActive())
+                || OtherTransactionManagers.inDynamicDatasourceTransaction();
+        if (holder == null || !running) {
+            return null;
+        }
+        // A transaction on another database binds a connection to this one too, and leaves it in auto-commit.
+        try (Loan loan = borrowBound(null)) {
+            return loan.connection().getAutoCommit() ? null : holder;
+        } catch (SQLException broken) {
+            return holder;
+        }
+    }
+
+    /** The thread's connection if it has one, since waiting for a second can starve the pool. */
+    Loan borrow(Deadline deadline) throws SQLException {
+        if (bound() != null) {
+            return borrowBound(boundTransaction());
+        }
+        Loan fromSession = JPA ? JpaSession.lend(dataSource) : null;
+        if (fromSession != null) {
+            return fromSession;
+        }
+        Connection first = Pool.connect(dataSource, deadline);
+        if (isInAutoCommit(first)) {
+            return own(first);
+        }
+        // Either the pool hands out connections like that, or a transaction manager owns this one and keeps it open.
+        first.close();
+        if (first.isClosed()) {
+            return own(Pool.connect(dataSource, deadline));
+        }
+        if (!OtherTransactionManagers.inDynamicDatasourceTransaction() && !unknownManagerSeen.getAndSet(true)) {
+            log.warn("A connection of the gates' DataSource is in a transaction that Spring does not manage. Guard will"
+                    + " write in such transactions and leave the commit to their owner. If nothing commits them, give"
+                    + " Guard a plain pool with @GuardDataSource.");
+        }
+        return new Loan(first, first, () -> {});
+    }
+
+    private static boolean isInAutoCommit(Connection connection) throws SQLException {
+        try {
+            return connection.getAutoCommit();
+        } catch (SQLException broken) {
+            JdbcUtils.closeConnection(connection);
+            throw broken;
+        }
+    }
+
+    private static Loan own(Connection connection) {
+        return new Loan(connection, null, () -> JdbcUtils.closeConnection(connection));
+    }
+
+    private Loan borrowBound(@Nullable Object transaction) throws SQLException {
+        Connection bound = DataSourceUtils.doGetConnection(dataSource);
+        return new Loan(bound, transaction, () -> DataSourceUtils.releaseConnection(bound, dataSource));
+    }
+
+    /** When the timeout of Spring's transaction ends, if it has one. */
+    Deadline deadline() {
+        ConnectionHolder holder = bound();
+        Date end = holder == null ? null : holder.getDeadline();
+        return end == null || boundTransaction() == null
+                ? Deadline.NONE
+                : Deadline.after(Duration.between(Instant.now(), end.toInstant()));
+    }
+
+    /** Also sends the writes that JPA has put off, so that the gate's row is the last that the transaction locks. */
+    void beforeWriting(Loan loan) {
+        if (JPA) {
+            JpaSession.connectedTo(dataSource).ifPresent(JpaSession::flush);
+        }
+        written.put(Objects.requireNonNull(loan.transaction()), true);
+    }
+}

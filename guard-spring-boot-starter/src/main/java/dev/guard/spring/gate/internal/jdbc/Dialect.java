@@ -1,0 +1,79 @@
+package dev.guard.spring.gate.internal.jdbc;
+
+import dev.guard.spring.internal.SetupException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The databases that have a schema file. They all run the same statements. */
+public enum Dialect {
+    /** MySQL, MariaDB, and databases that speak their SQL, such as OceanBase and TiDB. */
+    MYSQL,
+    /** PostgreSQL, and databases that speak its SQL. */
+    POSTGRESQL,
+    /** H2. */
+    H2;
+
+    /** The configured dialect, or else the one that the driver names. */
+    static Dialect of(Connection connection, @Nullable Dialect configured) throws SQLException {
+        if (configured != null) {
+            return configured;
+        }
+        String product = connection.getMetaData().getDatabaseProductName();
+        return switch (product) {
+            case "MySQL", "MariaDB" -> MYSQL;
+            case "PostgreSQL" -> POSTGRESQL;
+            case "H2" -> H2;
+            default ->
+                throw new SetupException(
+                        "The gate's ledger does not know the database " + product + ".",
+                        "If it speaks the SQL of MySQL or PostgreSQL, set guard.jdbc.dialect to mysql or postgresql."
+                                + " Otherwise put @GuardDataSource on a DataSource for MySQL, MariaDB, PostgreSQL or H2.");
+        };
+    }
+
+    public String schemaFile() {
+        return file("schema");
+    }
+
+    /** The script of a migration; the first is {@link #schemaFile}. */
+    public String migrationFile(int number) {
+        return file("schema-" + number);
+    }
+
+    /** An expression for the database's clock, in milliseconds since 1970, whatever the session's time zone. */
+    String now() {
+        return switch (this) {
+            case MYSQL -> "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)";
+            case POSTGRESQL -> "CAST(EXTRACT(EPOCH FROM statement_timestamp()) * 1000 AS BIGINT)";
+            case H2 -> "CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS BIGINT)";
+        };
+    }
+
+    /** An expression for a column of the gates' table that holds a time, in milliseconds since 1970. */
+    String millis(String column) {
+        // MySQL's column has no time zone. It is read in the session's, in which it was written.
+        return this == MYSQL
+                ? "FLOOR(UNIX_TIMESTAMP(" + column + ") * 1000)"
+                : "CAST(EXTRACT(EPOCH FROM " + column + ") * 1000 AS BIGINT)";
+    }
+
+    /** What follows a table's name where a list of keys is locked. MySQL would otherwise scan, and so lock, a small table whole. */
+    String byPrimaryKey() {
+        return byIndex("PRIMARY");
+    }
+
+    /** What follows a table's name to make MySQL use this index. The other databases need no telling. */
+    String byIndex(String name) {
+        return this == MYSQL ? " FORCE INDEX (" + name + ")" : "";
+    }
+
+    public String importFile() {
+        return file("import-legacy");
+    }
+
+    private String file(String kind) {
+        return "dev/guard/jdbc/" + kind + "-" + name().toLowerCase(Locale.ROOT) + ".sql";
+    }
+}

@@ -1,0 +1,70 @@
+package dev.guard.spring.gate.internal.jdbc;
+
+import dev.guard.gate.GateFilter;
+import dev.guard.gate.GateState;
+import dev.guard.gate.internal.GateReport;
+import dev.guard.gate.internal.GateRow;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** Operators' queries of {@code sk_token}. */
+record GateQueries(Statements sql) {
+
+    Optional<GateReport> report(String key) {
+        return reports("gate_key = ?", key).stream().findFirst();
+    }
+
+    List<GateReport> page(GateFilter filter, long now, String afterKey, int limit) {
+        return reports(
+                condition(filter, now) + " AND gate_key > ? ORDER BY gate_key LIMIT ?",
+                pattern(filter),
+                afterKey,
+                limit);
+    }
+
+    long count(GateFilter filter, long now) {
+        return sql.first(
+                        "SELECT COUNT(*) FROM sk_token g WHERE " + condition(filter, now),
+                        (row, index) -> row.getLong(1),
+                        pattern(filter))
+                .orElseThrow();
+    }
+
+    private static String pattern(GateFilter filter) {
+        return filter.getKeyPrefix().replaceAll("[!%_]", "!$0") + "%";
+    }
+
+    /** It has one parameter, the {@link #pattern}. The states are those of {@link GateStatus#stateAt}. */
+    private String condition(GateFilter filter, long now) {
+        String byKey = "gate_key LIKE ? ESCAPE '!'";
+        GateState state = filter.getState();
+        return state == null
+                ? byKey
+                : byKey + " AND CASE WHEN paused THEN 'PAUSED' WHEN opens_at > " + now
+                        + " THEN 'UPCOMING' WHEN closes_at <= " + now
+                        + " THEN 'ENDED' WHEN sold_out OR remaining + " + new PendingRows(sql).pendingTokens()
+                        + " = 0 THEN 'SOLD_OUT' ELSE 'OPEN' END = '" + state.name() + "'";
+    }
+
+    private List<GateReport> reports(String condition, Object... args) {
+        GateTable gates = new GateTable(sql);
+        List<GateReport> reports = sql.list(
+                gates.readingColumns() + ", " + new ReservationTable(sql).unpaidTokens() + " AS unpaid, "
+                        + sql.dialect().millis("create_time") + " AS created, "
+                        + sql.dialect().millis("update_time")
+                        + " AS changed FROM sk_token g WHERE " + condition,
+                (row, index) -> new GateReport(
+                        gates.readingOf(row, index),
+                        row.getLong("unpaid"),
+                        Instant.ofEpochMilli(row.getLong("created")),
+                        Instant.ofEpochMilli(row.getLong("changed"))),
+                args);
+        UnaryOperator<GateRow> withRoom = new RoomTable(sql)
+                .roomsOf(reports.stream().map(report -> report.reading().row()).toList());
+        return reports.stream()
+                .map(report -> report.withRow(withRoom.apply(report.reading().row())))
+                .toList();
+    }
+}

@@ -1,0 +1,28 @@
+package dev.guard.spring.gate.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Keeps the ledger's reads off replicas, which may lag. Proxies that split reads from writes send a read to the primary
+ * if it locks or is in a transaction. ShardingSphere by default sends even a transaction's plain reads to a replica.
+ */
+final class Replicas {
+    private static final String SHARDINGSPHERE =
+            "org.apache.shardingsphere.driver.jdbc.core.connection.ShardingSphereConnection";
+    private static final @Nullable Class<?> SHARDINGSPHERE_CONNECTION =
+            ClassUtils.isPresent(SHARDINGSPHERE, Replicas.class.getClassLoader())
+                    ? ClassUtils.resolveClassName(SHARDINGSPHERE, Replicas.class.getClassLoader())
+                    : null;
+
+    private Replicas() {}
+
+    /** What to append to a query. It is empty except under ShardingSphere, because SQL firewalls refuse comments. */
+    static String hintForPrimary(Connection connection) throws SQLException {
+        return SHARDINGSPHERE_CONNECTION != null && connection.isWrapperFor(SHARDINGSPHERE_CONNECTION)
+                ? " /* SHARDINGSPHERE_HINT: WRITE_ROUTE_ONLY=true */"
+                : "";
+    }
+}

@@ -1,0 +1,111 @@
+package dev.guard.spring.openapi.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.guard.spring.internal.Route;
+import dev.guard.spring.internal.RouteProtection.Check;
+import io.swagger.v3.core.util.PathUtils;
+import io.swagger.v3.oas.models.OpenAPI;
+import io.swagger.v3.oas.models.Operation;
+import io.swagger.v3.oas.models.PathItem;
+import io.swagger.v3.oas.models.headers.Header;
+import io.swagger.v3.oas.models.media.IntegerSchema;
+import io.swagger.v3.oas.models.responses.ApiResponse;
+import io.swagger.v3.oas.models.responses.ApiResponses;
+import io.swagger.v3.oas.models.security.SecurityRequirement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.function.Supplier;
+import org.springdoc.core.customizers.GlobalOpenApiCustomizer;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+
+/** Adds to a document, and leaves alone whatever the application has described itself. */
+final class DocumentCustomizer implements GlobalOpenApiCustomizer {
+    private static final String SCHEME = "guard";
+    private static final String SERVICE_SCHEME = "guard-service";
+
+    private final Supplier<List<Route>> routes;
+    private final TokenScheme token;
+
+    DocumentCustomizer(Supplier<List<Route>> routes, TokenScheme token) {
+        this.routes = routes;
+        this.token = token;
+    }
+
+    @Override
+    public void customise(OpenAPI document) {
+        if (document.getPaths() == null) {
+            return;
+        }
+        for (Route route : routes.get()) {
+            // The document has {id} where the route has {id:\d+}.
+            PathItem item = document.getPaths().get(PathUtils.parsePath(route.path(), new HashMap<>()));
+            if (item != null) {
+                item.readOperationsMap().forEach((method, operation) -> {
+                    if (route.method().equals(Route.ANY_METHOD)
+                            || route.method().equals(method.name())) {
+                        describe(route.checks(), operation, document);
+                    }
+                });
+            }
+        }
+    }
+
+    private void describe(List<Check> checks, Operation operation, OpenAPI document) {
+        if (operation.getSecurity() == null) {
+            requireTokens(checks, operation, document);
+        }
+        if (operation.getResponses() == null) {
+            operation.setResponses(new ApiResponses());
+        }
+        checks.stream()
+                .flatMap(check -> check.statuses().stream())
+                .sorted()
+                .forEach(status -> operation.getResponses().putIfAbsent(status.toString(), refusal(status, checks)));
+    }
+
+    /** A route that needs both tokens gets one requirement with both, since two requirements would offer a choice. */
+    private void requireTokens(List<Check> checks, Operation operation, OpenAPI document) {
+        SecurityRequirement requirement = new SecurityRequirement();
+        for (Check check : checks) {
+            if (check.feature().equals("login")) {
+                requirement.addList(define(SCHEME, token, document));
+            } else if (check.feature().startsWith("login:")) {
+                // Each account has its own scheme, so that Swagger UI keeps a token for each.
+                requirement.addList(define(check.feature().replace("login:", SCHEME + "-account-"), token, document));
+            } else if (check.feature().equals("service")) {
+                requirement.addList(define(SERVICE_SCHEME, TokenScheme.SERVICE, document));
+            }
+        }
+        if (!requirement.isEmpty()) {
+            operation.addSecurityItem(requirement);
+        }
+    }
+
+    private static String define(String name, TokenScheme scheme, OpenAPI document) {
+        if (document.getComponents() == null
+                || document.getComponents().getSecuritySchemes() == null
+                || !document.getComponents().getSecuritySchemes().containsKey(name)) {
+            document.schemaRequirement(name, scheme.describe());
+        }
+        return name;
+    }
+
+    /** It names the features but not their numbers, which a public document would hand to whoever wants to evade them. */
+    private static ApiResponse refusal(int code, List<Check> checks) {
+        HttpStatus status = HttpStatus.valueOf(code);
+        String features = checks.stream()
+                .filter(check -> check.statuses().contains(code))
+                .map(Check::feature)
+                .distinct()
+                .collect(joining(", "));
+        ApiResponse response = new ApiResponse().description(status.getReasonPhrase() + " (" + features + ")");
+        if (status == HttpStatus.TOO_MANY_REQUESTS || status == HttpStatus.SERVICE_UNAVAILABLE) {
+            response.addHeaderObject(
+                    HttpHeaders.RETRY_AFTER,
+                    new Header().description("Seconds to wait").schema(new IntegerSchema()));
+        }
+        return response;
+    }
+}

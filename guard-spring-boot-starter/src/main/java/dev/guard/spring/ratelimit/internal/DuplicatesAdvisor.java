@@ -1,0 +1,112 @@
+package dev.guard.spring.ratelimit.internal;
+
+import dev.guard.GuardException;
+import dev.guard.duplicates.internal.Duplicates;
+import dev.guard.duplicates.internal.Lease;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.spring.internal.CheckOrder;
+import dev.guard.spring.internal.aop.AnnotationScanner;
+import dev.guard.spring.internal.aop.AsyncResults;
+import dev.guard.spring.internal.aop.CallOutcome;
+import dev.guard.spring.internal.aop.EventLoops;
+import dev.guard.spring.internal.aop.GuardAdvisor;
+import dev.guard.spring.internal.expression.Call;
+import dev.guard.spring.internal.request.RequestView;
+import dev.guard.spring.internal.request.ResponseView;
+import java.lang.reflect.Method;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Pointcut;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.util.ClassUtils;
+
+/** Applies {@code @RejectDuplicates}, outside the limits, the gate and the transaction. */
+@SuppressWarnings("serial")
+public final class DuplicatesAdvisor extends GuardAdvisor {
+    private static final Pointcut POINTCUT = new StaticMethodMatcherPointcut() {
+        @Override
+        public boolean matches(Method method, Class<?> beanClass) {
+            return DuplicateRules.isOn(AnnotationScanner.implementation(method, beanClass));
+        }
+    };
+
+    private final transient Supplier<DuplicateRules> rules;
+    private final transient Supplier<Duplicates> duplicates;
+    private final transient Supplier<Optional<DeferredCalls>> deferred;
+
+    /** Advisors are made before other beans may be, so the collaborators come later. */
+    public DuplicatesAdvisor(
+            Supplier<DuplicateRules> rules,
+            Supplier<Duplicates> duplicates,
+            Supplier<Optional<DeferredCalls>> deferred) {
+        super(POINTCUT, CheckOrder.REJECT_DUPLICATES);
+        this.rules = rules;
+        this.duplicates = duplicates;
+        this.deferred = deferred;
+    }
+
+    @Override
+    protected @Nullable Object aroundCall(ProxyMethodInvocation call, RequestView request) throws Throwable {
+        DuplicateRule rule = rules.get()
+                .on(call.getMethod(), Objects.requireNonNull(call.getThis()).getClass())
+                .orElseThrow();
+        Function<RequestView, CompletableFuture<Lease>> begin =
+                caller -> rule.begin(new Call(call.getArguments(), caller), duplicates.get());
+        DeferredCalls later = deferred.get().orElse(null);
+        if (later != null) {
+            if (later.canDefer(call.getMethod())) {
+                return later.deferUntilLeased(
+                        call,
+                        request,
+                        begin,
+                        (laterCall, laterRequest, lease, rest) ->
+                                proceed(laterCall, laterRequest.response(), lease, rest, true));
+            }
+            EventLoops.warnIfOnOne(() -> "@RejectDuplicates on " + ClassUtils.getQualifiedMethodName(call.getMethod())
+                    + " blocks an event loop. Return a Mono or a Flux, or call it on Schedulers.boundedElastic().");
+        }
+        Lease lease;
+        try {
+            lease = ScriptRunner.await(begin.apply(request));
+        } catch (GuardException refusal) {
+            throw refusing(refusal, call, request);
+        }
+        return proceed(
+                call,
+                request.response(),
+                lease,
+                call::proceed,
+                request.response().isNonBlocking());
+    }
+
+    private @Nullable Object proceed(
+            ProxyMethodInvocation call, ResponseView response, Lease lease, CallOutcome.Work rest, boolean nonBlocking)
+            throws Throwable {
+        CallOutcome outcome = new CallOutcome(call.getMethod(), AsyncResults.ALL, response, ended -> {
+            // The caller waits for the end, so that a repeat of a failed call finds the key free.
+            CompletableFuture<?> end = ended.hadNoEffect(hasInnerHalf(call)) ? lease.release() : lease.keep();
+            if (nonBlocking) {
+                response.sendAfter(end);
+            } else {
+                end.join();
+            }
+        });
+        outcome.whenInDoubt(() -> {
+            var unused = lease.keep();
+        });
+        setInnerHalf(call, body -> {
+            outcome.watchTransaction();
+            return outcome.aroundBody(body::proceed);
+        });
+        try {
+            return outcome.aroundCall(rest);
+        } finally {
+            lease.awaitResult();
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.guard.spring.ratelimit.internal.config;
+
+import static dev.guard.spring.ratelimit.internal.config.GuardRateLimitAutoConfiguration.maxLocalBuckets;
+import static dev.guard.spring.ratelimit.internal.config.GuardRateLimitAutoConfiguration.once;
+
+import dev.guard.duplicates.internal.Duplicates;
+import dev.guard.internal.redis.Backend;
+import dev.guard.spring.internal.RouteProtection;
+import dev.guard.spring.internal.SetupCheck;
+import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.expression.KeyExpressions;
+import dev.guard.spring.ratelimit.internal.DeferredCalls;
+import dev.guard.spring.ratelimit.internal.DuplicateRoutes;
+import dev.guard.spring.ratelimit.internal.DuplicateRules;
+import dev.guard.spring.ratelimit.internal.DuplicatesAdvisor;
+import dev.guard.spring.ratelimit.internal.RateLimitProperties;
+import java.util.Optional;
+import org.springframework.aop.Advisor;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The beans behind {@code @RejectDuplicates}. */
+@Configuration(proxyBeanMethods = false)
+final class DuplicatesConfiguration {
+    @Bean
+    @Lazy
+    Duplicates guardDuplicates(Backend backend, RateLimitProperties properties) {
+        return new Duplicates(backend, maxLocalBuckets(properties));
+    }
+
+    @Bean
+    DuplicateRules guardDuplicateRules(
+            KeyExpressions expressions,
+            Environment environment,
+            RateLimitProperties properties,
+            SetupMistakes mistakes) {
+        return new DuplicateRules(expressions, environment, properties.getOnStoreFailure(), mistakes);
+    }
+
+    /** A mistake stops start-up rather than the first call. So does a missing Redis, once the lazy store is asked for. */
+    @Bean
+    SetupCheck guardDuplicatesCheck(ConfigurableListableBeanFactory beans, DuplicateRules rules) {
+        return () -> {
+            if (rules.compileAll(beans)) {
+                beans.getBean(Duplicates.class);
+            }
+        };
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnMissingBean(name = "guardDuplicatesAdvisor")
+    static Advisor guardDuplicatesAdvisor(
+            ObjectProvider<DuplicateRules> rules,
+            ObjectProvider<Duplicates> duplicates,
+            ObjectProvider<DeferredCalls> deferred) {
+        return new DuplicatesAdvisor(
+                once(rules),
+                once(duplicates),
+                SingletonSupplier.of(() -> Optional.ofNullable(deferred.getIfAvailable()))::obtain);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication
+    static final class Web {
+        @Bean
+        RouteProtection guardDuplicateRoutes(DuplicateRules rules) {
+            return new DuplicateRoutes(rules);
+        }
+    }
+}

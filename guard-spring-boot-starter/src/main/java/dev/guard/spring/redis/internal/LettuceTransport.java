@@ -1,0 +1,149 @@
+package dev.guard.spring.redis.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.guard.internal.redis.RedisTransport;
+import dev.guard.internal.redis.Script;
+import io.lettuce.core.GetExArgs;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisFuture;
+import io.lettuce.core.ScriptOutputType;
+import io.lettuce.core.StatefulRedisConnectionImpl;
+import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.cluster.SlotHash;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.protocol.ProtocolVersion;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+
+/** One connection of Guard's own, through Lettuce's asynchronous API. */
+final class LettuceTransport implements RedisTransport {
+    private record Connection(
+            StatefulConnection<byte[], byte[]> connection,
+            RedisClusterAsyncCommands<byte[], byte[]> commands,
+            boolean hasGetEx) {}
+
+    private final LettuceClient client;
+    private final boolean cluster;
+    private final Duration timeout;
+    private volatile @Nullable Connection active;
+    private volatile int[] shards;
+
+    LettuceTransport(RedisConnectionFactory factory, Duration timeout) {
+        this.client = new LettuceClient(factory, timeout);
+        this.cluster = client.get() instanceof RedisClusterClient;
+        this.timeout = timeout;
+        this.shards = new int[cluster ? SlotHash.SLOT_COUNT : 1];
+    }
+
+    @Override
+    public CompletableFuture<List<Object>> eval(Script script, boolean withSource, byte[][] keys, byte[][] args) {
+        Connection current = active;
+        if (current == null) {
+            return CompletableFuture.failedFuture(new IllegalStateException("not connected"));
+        }
+        RedisFuture<List<Object>> reply = withSource
+                ? current.commands().eval(script.source(), ScriptOutputType.MULTI, keys, args)
+                : current.commands().evalsha(script.sha(), ScriptOutputType.MULTI, keys, args);
+        return reply.toCompletableFuture();
+    }
+
+    @Override
+    public boolean hasGetEx() {
+        Connection current = active;
+        return current != null && current.hasGetEx();
+    }
+
+    @Override
+    public CompletableFuture<byte[]> getEx(byte[] key) {
+        Connection current = active;
+        if (current == null) {
+            return CompletableFuture.failedFuture(new IllegalStateException("not connected"));
+        }
+        try {
+            return current.commands().getex(key, new GetExArgs()).toCompletableFuture();
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    @Override
+    public void connect() {
+        if (client.get() instanceof RedisClusterClient clusterClient) {
+            connect(clusterClient);
+        } else {
+            connect((RedisClient) client.get());
+        }
+    }
+
+    private void connect(RedisClient single) {
+        Connection old = active;
+        active = null;
+        closeLater(old);
+        var connection = single.connect(ByteArrayCodec.INSTANCE);
+        active = new Connection(connection, connection.async(), speaksResp3(connection));
+    }
+
+    /**
+     * Such a server answers an unknown command with an error. An older proxy, such as twemproxy, closes the connection
+     * instead, and Lettuce would send the command again after each reconnect.
+     */
+    private static boolean speaksResp3(StatefulConnection<byte[], byte[]> connection) {
+        return connection instanceof StatefulRedisConnectionImpl<?, ?> known
+                && known.getConnectionState().getNegotiatedProtocolVersion() == ProtocolVersion.RESP3;
+    }
+
+    private void connect(RedisClusterClient clusterClient) {
+        clusterClient.refreshPartitions();
+        int[] lowestSlots = new int[SlotHash.SLOT_COUNT];
+        for (RedisClusterNode node : clusterClient.getPartitions()) {
+            List<Integer> slots = node.getSlots();
+            slots.forEach(slot -> lowestSlots[slot] = slots.get(0));
+        }
+        shards = lowestSlots;
+        var connection = clusterClient.connect(ByteArrayCodec.INSTANCE);
+        Connection old = active;
+        active = new Connection(connection, connection.async(), true);
+        closeLater(old);
+    }
+
+    /**
+     * Closes a connection after the calls on it have run out of time. Closing it at once would fail calls to healthy
+     * masters, and would refuse callers whose command a stalled Redis may still run.
+     */
+    private void closeLater(@Nullable Connection old) {
+        if (old != null) {
+            CompletableFuture.delayedExecutor(timeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
+                    .execute(() -> {
+                        var unused = old.connection().closeAsync();
+                    });
+        }
+    }
+
+    @Override
+    public boolean isCluster() {
+        return cluster;
+    }
+
+    @Override
+    public int slotOf(String key) {
+        return cluster ? SlotHash.getSlot(key.getBytes(UTF_8)) : 0;
+    }
+
+    @Override
+    public int shardOf(int slot) {
+        return shards[slot];
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+}

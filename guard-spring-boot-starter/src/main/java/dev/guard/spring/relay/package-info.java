@@ -1,5 +1,0 @@
-/** Sends tokens to other services, and keeps a gateway from passing a service token on. */
-@NullMarked
-package dev.guard.spring.relay;
-
-import org.jspecify.annotations.NullMarked;

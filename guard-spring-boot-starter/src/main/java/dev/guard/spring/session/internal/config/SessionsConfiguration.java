@@ -1,0 +1,54 @@
+package dev.guard.spring.session.internal.config;
+
+import dev.guard.internal.redis.Backend;
+import dev.guard.session.SessionEvent;
+import dev.guard.session.Sessions;
+import dev.guard.session.Tokens;
+import dev.guard.session.internal.AccountSettings;
+import dev.guard.session.internal.SessionListener;
+import dev.guard.session.internal.StoredSessions;
+import dev.guard.spring.session.internal.AuthSettings;
+import dev.guard.spring.session.internal.GuardAuthProperties;
+import java.util.List;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+
+/** The {@link Sessions} bean, which needs no web class. */
+@Configuration(proxyBeanMethods = false)
+@Conditional(OnAuthProperty.class)
+final class SessionsConfiguration {
+    @Bean
+    @Lazy(false) // A bad secret stops start-up, even under spring.main.lazy-initialization.
+    @ConditionalOnMissingBean
+    Sessions guardSessions(
+            GuardAuthProperties properties,
+            ApplicationContext context,
+            ObjectProvider<Backend> backend,
+            ObjectProvider<SessionListener> listeners) {
+        JjwtVersion.check(context.getClassLoader());
+        List<AccountSettings> accounts = new AuthSettings(properties, context.getEnvironment()).accounts();
+        return StoredSessions.of(
+                backend.getObject(),
+                accounts,
+                new Publisher(context, listeners.stream().toList()));
+    }
+
+    /** Tells Guard's own listeners, and then the application's. */
+    private record Publisher(ApplicationContext context, List<SessionListener> own) implements SessionListener {
+        @Override
+        public void changed(SessionEvent event) {
+            own.forEach(listener -> listener.changed(event));
+            context.publishEvent(event);
+        }
+
+        @Override
+        public void issued(Tokens tokens) {
+            own.forEach(listener -> listener.issued(tokens));
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.guard.spring.gate.internal;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.guard.gate.Gates;
+import dev.guard.gate.Permit;
+import dev.guard.gate.ReservationEvent;
+import dev.guard.gate.ReservationHandler;
+import dev.guard.gate.internal.GateWaits;
+import dev.guard.gate.internal.LedgerGates;
+import dev.guard.gate.internal.LedgerReservations;
+import dev.guard.gate.internal.ReservationSetup;
+import dev.guard.internal.redis.Backend;
+import dev.guard.spring.gate.internal.jdbc.CallersTransaction;
+import dev.guard.spring.gate.internal.jdbc.JdbcLedger;
+import dev.guard.spring.gate.internal.jdbc.Migrations;
+import dev.guard.spring.gate.internal.jdbc.Schema;
+import dev.guard.spring.gate.internal.jdbc.Tables;
+import dev.guard.spring.internal.CurrentPermit;
+import dev.guard.testing.Database;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLSyntaxErrorException;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+
+/** Builds the real gates with no application around them. */
+public final class TestGates {
+    private static final Tables TABLES = new Tables("", null);
+    private static final Map<Database, DataSource> pools = new EnumMap<>(Database.class);
+
+    private TestGates() {}
+
+    /** One node with the standard cooldown and hold time. The tables are created if they are missing. */
+    public static LedgerGates on(Backend backend, DataSource dataSource) {
+        return on(backend, dataSource, Schema.prepare(dataSource, TABLES, Schema.Initialize.ALWAYS));
+    }
+
+    public static LedgerGates onExistingTables(Backend backend, DataSource dataSource) {
+        return on(backend, dataSource, new Migrations());
+    }
+
+    private static LedgerGates on(Backend backend, DataSource dataSource, Migrations migrations) {
+        JdbcLedger ledger = new JdbcLedger(new CallersTransaction(dataSource), TABLES, migrations, backend);
+        // Long enough that a busy machine is not taken for a locked row.
+        GateWaits waits = new GateWaits(Duration.ofSeconds(30), 12, 16);
+        return new LedgerGates(backend, ledger, new GateProperties().defaults(), waits, CurrentPermit::released);
+    }
+
+    /** A node's reservations, which nothing sweeps. */
+    public static LedgerReservations reservations(
+            LedgerGates node, String group, ReservationHandler handler, Consumer<ReservationEvent> listener) {
+        return node.reservations(new ReservationSetup(group, () -> handler, listener, CurrentPermit::hasId));
+    }
+
+    /** Lets the deadline of every reservation pass, and every pause after a failure. */
+    public static void passDeadlines(DataSource database) {
+        new JdbcTemplate(database).update("UPDATE sk_token_reservation SET deadline = 0");
+    }
+
+    /** The JVM's one pool on a database of this kind, with Guard's tables emptied. It stays open. */
+    public static synchronized DataSource emptyLedger(Database database) {
+        DataSource pool = pools.computeIfAbsent(database, kind -> pool(kind.create(), 16));
+        createTables(pool);
+        new JdbcTemplate(pool)
+                .batchUpdate(
+                        "DELETE FROM sk_token",
+                        "DELETE FROM sk_token_member",
+                        "DELETE FROM sk_token_claim",
+                        "DELETE FROM sk_token_room",
+                        "DELETE FROM sk_token_reservation");
+        return pool;
+    }
+
+    public static HikariDataSource pool(String url, int connections) {
+        HikariDataSource pool = new HikariDataSource();
+        pool.setJdbcUrl(url);
+        pool.setMaximumPoolSize(connections);
+        pool.setMinimumIdle(0);
+        return pool;
+    }
+
+    public static void createTables(DataSource dataSource) {
+        Schema.prepare(dataSource, TABLES, Schema.Initialize.ALWAYS);
+    }
+
+    /** Makes the gate seem crowded to this node for good, so that each of its orders gets a pending claim. */
+    public static void crowd(Gates node, String key) {
+        for (int order = 0; order < 4; order++) {
+            ((LedgerGates) node)
+                    .beginOrder(Permit.of("never-ends", key, "nobody", 1, 1))
+                    .beforeTransaction();
+        }
+    }
+
+    /** The same database as a node sees it that knows nothing of migration 2. */
+    public static DataSource withoutReservations(DataSource real) {
+        return new DelegatingDataSource(real) {
+            @Override
+            public Connection getConnection() throws SQLException {
+                Connection connection = super.getConnection();
+                return (Connection) Proxy.newProxyInstance(
+                        getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, args) -> {
+                            if (args != null && args[0] instanceof String sql && sql.contains("sk_token_reservation")) {
+                                throw new SQLSyntaxErrorException("No such table", "42S02");
+                            }
+                            try {
+                                return method.invoke(connection, args);
+                            } catch (InvocationTargetException e) {
+                                throw e.getCause();
+                            }
+                        });
+            }
+        };
+    }
+}
