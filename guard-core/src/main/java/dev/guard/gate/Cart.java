@@ -3,47 +3,36 @@ package dev.guard.gate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.guard.GuardException;
-import dev.guard.gate.internal.CartIds;
-import dev.guard.gate.internal.Checks;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A member's permits at several gates, which are sold together or not at all. It is an immutable value.
+ * A member's permits at several gates, which are sold together or not at all.
  *
+ * @param id unique among carts and permits. Keep it with the order, for {@link Reservations} and {@link Gates#refund}
+ * @param permits 1 to 100, of one member, and each at another gate. They are put in the order of the gates' keys
  * @since 0.2.0
  */
-public final class Cart {
+public record Cart(String id, List<Permit> permits) {
     private static final String FORMAT = "c1";
     private static final String SEPARATOR = "~";
     private static final int MAX_TEXT_LENGTH = 500_000;
 
-    private final String id;
-    private final List<Permit> permits;
-
-    private Cart(String id, List<Permit> permits) {
-        this.id = id;
-        this.permits = permits;
-    }
-
-    /**
-     * For Guard, and for stubs in tests. Making a cart holds nothing.
-     *
-     * @param permits 1 to 100, of one member, and each at another gate
-     */
-    public static Cart of(String id, List<Permit> permits) {
-        CartIds.checkSize(permits.size());
+    public Cart {
+        Bounds.cartSize(permits.size());
         if (permits.stream().map(Permit::member).distinct().count() > 1
                 || permits.stream().map(Permit::key).distinct().count() < permits.size()) {
-            throw Checks.invalid("a cart has one member, and one permit for each gate");
+            throw Bounds.invalid("a cart has one member, and one permit for each gate");
         }
-        return new Cart(
-                Checks.name("cart id", id),
-                permits.stream().sorted(Comparator.comparing(Permit::key)).toList());
+        Bounds.name("cart id", id);
+        permits = permits.stream().sorted(Comparator.comparing(Permit::key)).toList();
+    }
+
+    /** For Guard, and for stubs in tests. Making a cart holds nothing. */
+    public static Cart of(String id, List<Permit> permits) {
+        return new Cart(id, permits);
     }
 
     /**
@@ -82,41 +71,6 @@ public final class Cart {
     }
 
     private static GuardException malformed() {
-        return Checks.invalid("the text is not an encoded cart");
-    }
-
-    /** Unique among carts and permits. Keep it with the order, for {@link Reservations} and {@link Gates#refund}. */
-    public String id() {
-        return id;
-    }
-
-    /** One for each gate, in the order of the gates' keys. */
-    public List<Permit> permits() {
-        return permits;
-    }
-
-    /** {@link #id()}, for JSON libraries. */
-    public String getId() {
-        return id;
-    }
-
-    /** {@link #permits()}, for JSON libraries. */
-    public List<Permit> getPermits() {
-        return permits;
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Cart that && id.equals(that.id) && permits.equals(that.permits);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(id, permits);
-    }
-
-    @Override
-    public String toString() {
-        return "Cart[" + id + ", " + permits + "]";
+        return Bounds.invalid("the text is not an encoded cart");
     }
 }

@@ -1,6 +1,8 @@
 package dev.guard.gate;
 
 import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The ledger's record of one confirmed permit. */
 public final class Claim {
@@ -58,6 +60,19 @@ public final class Claim {
      */
     public boolean isRefunded() {
         return refunded;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Claim that
+                && Objects.equals(permit, that.permit)
+                && Objects.equals(confirmedAt, that.confirmedAt)
+                && refunded == that.refunded;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(permit, confirmedAt, refunded);
     }
 
     @Override

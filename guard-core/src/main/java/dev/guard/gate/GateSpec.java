@@ -1,6 +1,5 @@
 package dev.guard.gate;
 
-import dev.guard.gate.internal.Checks;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -14,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * invalid_request}. Times count in whole milliseconds, on Redis's clock.
  */
 public final class GateSpec {
-    private static final Duration LONGEST = Duration.ofDays(366);
     private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999Z");
 
     private final String key;
@@ -47,13 +45,13 @@ public final class GateSpec {
 
     /** A gate with 0 to 10^15 tokens, always open, with no member limit and the default cooldown and hold time. */
     public static GateSpec of(String key, long tokens) {
-        Checks.range("number of tokens", tokens, 0, Checks.MAX_TOKENS);
-        return new GateSpec(Checks.name("key", key), tokens, null, null, null, null, null, null);
+        Bounds.range("number of tokens", tokens, 0, Bounds.MAX_TOKENS);
+        return new GateSpec(Bounds.name("key", key), tokens, null, null, null, null, null, null);
     }
 
     /** The most tokens that one member may own, at least 1. Refunded ones do not count. */
     public GateSpec perMemberLimit(long limit) {
-        Checks.range("member limit", limit, 1, Checks.MAX_TOKENS);
+        Bounds.range("member limit", limit, 1, Bounds.MAX_TOKENS);
         return new GateSpec(key, tokens, limit, opensAt, closesAt, cooldownMillis, holdTtlMillis, waitingRoom);
     }
 
@@ -140,8 +138,7 @@ public final class GateSpec {
     }
 
     /**
-     * Has buyers who cannot get a token at once wait in a fair line; null for no line. A gate with a room needs the table
-     * of migration 3.
+     * Has buyers who cannot get a token at once wait in a fair line; null for no line.
      *
      * @since 0.2.0
      */
@@ -240,16 +237,13 @@ public final class GateSpec {
 
     private static @Nullable String checked(String what, @Nullable Instant time) {
         if (time != null && (time.isBefore(Instant.EPOCH) || time.isAfter(LATEST))) {
-            throw Checks.invalid("the " + what + " time must be in the years 1970 to 9999, not " + time);
+            throw Bounds.invalid("the " + what + " time must be in the years 1970 to 9999, not " + time);
         }
         return time == null ? null : time.truncatedTo(ChronoUnit.MILLIS).toString();
     }
 
     private static @Nullable Long checked(String what, @Nullable Duration time, long leastMillis) {
-        if (time != null && (time.compareTo(Duration.ofMillis(leastMillis)) < 0 || time.compareTo(LONGEST) > 0)) {
-            throw Checks.invalid("the " + what + " must be from " + leastMillis + " ms to 366 days, not " + time);
-        }
-        return time == null ? null : time.toMillis();
+        return time == null ? null : Bounds.time(what, time, leastMillis).toMillis();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.guard.gate;
 
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -272,6 +273,25 @@ public final class GateStatus {
      */
     public long getWaiting() {
         return waiting;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof GateStatus that
+                && Objects.equals(spec, that.spec)
+                && remaining == that.remaining
+                && held == that.held
+                && unpaid == that.unpaid
+                && waiting == that.waiting
+                && paused == that.paused
+                && soldOut == that.soldOut
+                && Objects.equals(createdAt, that.createdAt)
+                && Objects.equals(changedAt, that.changedAt);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(spec, remaining, held, unpaid, waiting, paused, soldOut, createdAt, changedAt);
     }
 
     @Override

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * {@code invalid_request} for an argument that cannot be right, {@code store_unavailable} if a store that they need is
  * down, and, unless they say otherwise, {@code gate_unknown} for a gate that does not exist.
  *
- * <p>This interface is for calling, and may gain methods.
+ * <p>This interface is for calling and mocking, and may gain methods. A bean of your own that implements it stops start-up.
  */
 public interface Gates {
     /** Creates a gate. Returns false, and changes nothing, if it exists. */
@@ -39,14 +39,12 @@ public interface Gates {
 
     /**
      * Restocks by whatever leaves this many tokens {@linkplain GateStatus#remaining remaining}, in one step that no sale
-     * can come between. Tokens of orders that are just being committed cannot be taken away. By default this is unsupported.
+     * can come between. Tokens of orders that are just being committed cannot be taken away.
      *
      * @param tokens 0 or more
      * @since 0.2.0
      */
-    default void setRemaining(String key, long tokens) {
-        throw unsupported("setRemaining");
-    }
+    void setRemaining(String key, long tokens);
 
     /**
      * Changes the window, member limit, cooldown, hold time or waiting room, and keeps what was sold. A new member limit counts
@@ -94,27 +92,23 @@ public interface Gates {
     Permit acquire(String key, String member, int quantity, String permitId);
 
     /**
-     * Holds tokens at several gates, all or none. A refused cart leaves no hold and starts no cooldown. This is unsupported by default, so a bean that wraps Guard's has to pass it on.
+     * Holds tokens at several gates, all or none. A refused cart leaves no hold and starts no cooldown.
      *
      * @param quantities by the gate's key, for 1 to 100 gates
      * @throws GuardException as {@link #acquire(String, String, int)} does, with the key in the property {@code gate}
      * @since 0.2.0
      */
-    default Cart acquireAll(String member, Map<String, Integer> quantities) {
-        throw unsupported("acquireAll");
-    }
+    Cart acquireAll(String member, Map<String, Integer> quantities);
 
     /**
      * Moves the deadline of a permit's hold to this time from now, for an order that waits in a queue. Redis may still
-     * lose the hold, so only {@link #confirm(Permit)} can promise a sale. By default this is unsupported.
+     * lose the hold, so only {@link #confirm(Permit)} can promise a sale.
      *
      * @param fromNow 1 ms to 366 days
      * @return false if the hold is gone: it has expired or was lost, or the permit was confirmed or released
      * @since 0.2.0
      */
-    default boolean extend(Permit permit, Duration fromNow) {
-        throw unsupported("extend");
-    }
+    boolean extend(Permit permit, Duration fromNow);
 
     /**
      * Sells the permit's tokens. Outside a transaction the sale is durable on return. Safe to repeat, which is also the
@@ -131,9 +125,7 @@ public interface Gates {
      *
      * @since 0.2.0
      */
-    default void confirm(Cart cart) {
-        throw unsupported("confirm(Cart)");
-    }
+    void confirm(Cart cart);
 
     /**
      * Puts held tokens on sale again; the cooldown stays. It never fails, since a hold expires anyway, and does not
@@ -153,11 +145,11 @@ public interface Gates {
     /**
      * Ends the cooldown of a permit's member at its gate, for an attempt that should not count. It never fails, since a
      * cooldown runs out anyway. {@code @SeckillGate} calls it before a retry within one request, and for a call that was
-     * turned away before its method. By default it does nothing, so a bean that wraps Guard's should pass it on.
+     * turned away before its method.
      *
      * @since 0.2.0
      */
-    default void endCooldown(Permit permit) {}
+    void endCooldown(Permit permit);
 
     /**
      * Undoes a sale, crediting the gate and the member. Returns true the first time only, and false for a permit that
@@ -181,22 +173,18 @@ public interface Gates {
     List<GateStatus> list(@Nullable String afterKey, int limit);
 
     /**
-     * As {@link #list(String, int)}, for the gates that match a filter. By default this is unsupported.
+     * As {@link #list(String, int)}, for the gates that match a filter.
      *
      * @since 0.2.0
      */
-    default List<GateStatus> list(GateFilter filter, @Nullable String afterKey, int limit) {
-        throw unsupported("list with a filter");
-    }
+    List<GateStatus> list(GateFilter filter, @Nullable String afterKey, int limit);
 
     /**
-     * How many gates match a filter, from SQL alone. By default this is unsupported.
+     * How many gates match a filter, from SQL alone.
      *
      * @since 0.2.0
      */
-    default long count(GateFilter filter) {
-        throw unsupported("count");
-    }
+    long count(GateFilter filter);
 
     /**
      * A page of a gate's claims since its last reset, refunded ones too, in the order of their permit ids.
@@ -219,8 +207,4 @@ public interface Gates {
 
     /** Compares a gate's counters with its claims, at one instant. It may run during a sale. */
     Audit audit(String key);
-
-    private UnsupportedOperationException unsupported(String method) {
-        return new UnsupportedOperationException(getClass().getName() + " does not implement Gates." + method);
-    }
 }

@@ -3,39 +3,32 @@ package dev.guard.gate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.guard.GuardException;
-import dev.guard.gate.internal.Checks;
 import java.util.Base64;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
-/** A member's hold on tokens, to be confirmed or released on any node. It is an immutable value. */
-public final class Permit {
+/**
+ * A member's hold on tokens, to be confirmed or released on any node.
+ *
+ * @param id unique across all gates, and no secret. Keep it with the order, for {@link Gates#refund}
+ * @param key the gate's key
+ * @param member who buys
+ * @param quantity how many tokens, at least 1
+ * @param epoch names the run of the gate that issued this permit. Each reset starts another; epochs have no order
+ */
+public record Permit(String id, String key, String member, int quantity, long epoch) {
     private static final String FORMAT = "p1";
     private static final int PARTS = 6;
     private static final int LONGEST_TEXT = 4096;
 
-    private final String id;
-    private final String key;
-    private final String member;
-    private final int quantity;
-    private final long epoch;
-
-    private Permit(String id, String key, String member, int quantity, long epoch) {
-        this.id = id;
-        this.key = key;
-        this.member = member;
-        this.quantity = quantity;
-        this.epoch = epoch;
+    public Permit {
+        Bounds.name("permit id", id);
+        Bounds.name("key", key);
+        Bounds.name("member", member);
+        Bounds.range("quantity", quantity, 1, Integer.MAX_VALUE);
     }
 
     /** For Guard, and for stubs in tests. Making a permit holds nothing. */
     public static Permit of(String id, String key, String member, int quantity, long epoch) {
-        return new Permit(
-                Checks.name("permit id", id),
-                Checks.name("key", key),
-                Checks.name("member", member),
-                (int) Checks.range("quantity", quantity, 1, Integer.MAX_VALUE),
-                epoch);
+        return new Permit(id, key, member, quantity, epoch);
     }
 
     /**
@@ -69,74 +62,6 @@ public final class Permit {
         return FORMAT + '.' + pack(id) + '.' + pack(key) + '.' + pack(member) + '.' + quantity + '.' + epoch;
     }
 
-    /** Unique across all gates, and no secret. Keep it with the order, for {@link Gates#refund}. */
-    public String id() {
-        return id;
-    }
-
-    /** The gate's key. */
-    public String key() {
-        return key;
-    }
-
-    public String member() {
-        return member;
-    }
-
-    public int quantity() {
-        return quantity;
-    }
-
-    /** Names the run of the gate that issued this permit. Each reset starts another; epochs have no order. */
-    public long epoch() {
-        return epoch;
-    }
-
-    /**
-     * {@link #id()}, for JSON libraries.
-     *
-     * @since 0.2.0
-     */
-    public String getId() {
-        return id;
-    }
-
-    /**
-     * {@link #key()}, for JSON libraries.
-     *
-     * @since 0.2.0
-     */
-    public String getKey() {
-        return key;
-    }
-
-    /**
-     * {@link #member()}, for JSON libraries.
-     *
-     * @since 0.2.0
-     */
-    public String getMember() {
-        return member;
-    }
-
-    /**
-     * {@link #quantity()}, for JSON libraries.
-     *
-     * @since 0.2.0
-     */
-    public int getQuantity() {
-        return quantity;
-    }
-
-    /**
-     * {@link #epoch()}, for JSON libraries.
-     *
-     * @since 0.2.0
-     */
-    public long getEpoch() {
-        return epoch;
-    }
-
     private static String pack(String text) {
         return Base64.getUrlEncoder().withoutPadding().encodeToString(text.getBytes(UTF_8));
     }
@@ -146,22 +71,7 @@ public final class Permit {
     }
 
     private static GuardException malformed() {
-        return Checks.invalid("the text is not an encoded permit");
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Permit that
-                && id.equals(that.id)
-                && key.equals(that.key)
-                && member.equals(that.member)
-                && quantity == that.quantity
-                && epoch == that.epoch;
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(id, key, member, quantity, epoch);
+        return Bounds.invalid("the text is not an encoded permit");
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.guard.gate;
 
-import dev.guard.gate.internal.Checks;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +27,12 @@ public final class WaitingRoom {
 
     /** A room for 1 to 1,000,000 waiters, with no pace. A buyer who finds it full gets {@code gate_room_full}. */
     public static WaitingRoom of(long places) {
-        return new WaitingRoom(Checks.range("number of places", places, 1, MAX_PLACES), null);
+        return new WaitingRoom(Bounds.range("number of places", places, 1, MAX_PLACES), null);
     }
 
     /** Lets 1 to 100,000 buyers a second through, on all nodes together, however many tokens are free. */
     public WaitingRoom admitPerSecond(long buyers) {
-        return new WaitingRoom(places, Checks.range("number of buyers admitted per second", buyers, 1, MAX_PACE));
+        return new WaitingRoom(places, Bounds.range("number of buyers admitted per second", buyers, 1, MAX_PACE));
     }
 
     /** Empty where only the stock holds buyers back. */

@@ -14,18 +14,10 @@ import org.jspecify.annotations.Nullable;
  * keys, and needs no table of carts.
  */
 public final class CartIds {
-    public static final int MAX_GATES = 100;
-
     private static final Pattern CART_OR_PERMIT =
             Pattern.compile("(sk~[0-9a-z-]+~([1-9]\\d?|100))(?:\\.(0|[1-9]\\d?))?");
 
     private CartIds() {}
-
-    public static void checkSize(int gates) {
-        if (gates < 1 || gates > MAX_GATES) {
-            throw Checks.invalid("a cart must have 1 to " + MAX_GATES + " gates");
-        }
-    }
 
     static String newId(PermitIds ids, int gates) {
         return ids.next() + '~' + gates;

@@ -1,6 +1,7 @@
 package dev.guard.gate.internal;
 
 import dev.guard.GuardException;
+import dev.guard.gate.Bounds;
 import dev.guard.gate.Cart;
 import dev.guard.gate.Permit;
 import java.util.ArrayList;
@@ -27,7 +28,7 @@ final class Carts {
     }
 
     Cart acquire(String member, Map<String, Integer> quantities) {
-        Checks.name("member", member);
+        Bounds.name("member", member);
         // All carts go in the order of the keys. Otherwise two could each hold the last token that the other needs.
         SortedMap<String, Integer> lines = checked(quantities);
         String id = CartIds.newId(ids, lines.size());
@@ -61,11 +62,11 @@ final class Carts {
     }
 
     private static SortedMap<String, Integer> checked(Map<String, Integer> quantities) {
-        CartIds.checkSize(quantities.size());
+        Bounds.cartSize(quantities.size());
         SortedMap<String, Integer> lines = new TreeMap<>();
         quantities.forEach((key, quantity) -> {
-            Checks.name("key", key);
-            Checks.range("quantity of " + key, Objects.requireNonNullElse(quantity, 0), 1, Integer.MAX_VALUE);
+            Bounds.name("key", key);
+            Bounds.range("quantity of " + key, Objects.requireNonNullElse(quantity, 0), 1, Integer.MAX_VALUE);
             lines.put(key, quantity);
         });
         return lines;

@@ -1,5 +1,6 @@
 package dev.guard.gate.internal;
 
+import dev.guard.gate.Bounds;
 import dev.guard.gate.Claim;
 import dev.guard.gate.GateFilter;
 import dev.guard.gate.GateStatus;
@@ -17,12 +18,12 @@ record GateReports(Ledger ledger, HoldStore store, Rooms rooms) {
     static final int MAX_PAGE_SIZE = 1000;
 
     GateStatus status(String key) {
-        return statusOf(List.of(Checks.existing(key, ledger.report(Checks.name("key", key)))))
+        return statusOf(List.of(Checks.existing(key, ledger.report(Bounds.name("key", key)))))
                 .get(0);
     }
 
     Map<String, Long> remaining(Collection<String> keys) {
-        keys.forEach(key -> Checks.name("key", key));
+        keys.forEach(key -> Bounds.name("key", key));
         return ledger.findAll(keys).stream()
                 .collect(Collectors.toUnmodifiableMap(gate -> gate.row().key(), GateReading::unsold));
     }
@@ -55,15 +56,15 @@ record GateReports(Ledger ledger, HoldStore store, Rooms rooms) {
 
     List<Claim> claims(String key, @Nullable String afterPermitId, int limit) {
         Optional<GateReading> gate =
-                ledger.findAll(List.of(Checks.name("key", key))).stream().findFirst();
+                ledger.findAll(List.of(Bounds.name("key", key))).stream().findFirst();
         return ledger.claims(Checks.existing(key, gate).row(), cursor("permit id", afterPermitId), pageSize(limit));
     }
 
     private static String cursor(String what, @Nullable String after) {
-        return after == null || after.isEmpty() ? "" : Checks.name(what, after);
+        return after == null || after.isEmpty() ? "" : Bounds.name(what, after);
     }
 
     private static int pageSize(int limit) {
-        return (int) Checks.range("page size", limit, 1, MAX_PAGE_SIZE);
+        return (int) Bounds.range("page size", limit, 1, MAX_PAGE_SIZE);
     }
 }

@@ -1,5 +1,6 @@
 package dev.guard.gate.internal;
 
+import dev.guard.gate.Bounds;
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.WaitingRoom;
 import java.security.SecureRandom;
@@ -69,8 +70,8 @@ public record GateRow(GateSpec spec, long remaining, long version, long epoch, b
 
     GateRow restocked(long delta) {
         long change = Math.max(delta, -remaining);
-        if (change > Checks.MAX_TOKENS - spec.tokens()) {
-            throw Checks.invalid("a gate has at most " + Checks.MAX_TOKENS + " tokens");
+        if (change > Bounds.MAX_TOKENS - spec.tokens()) {
+            throw Checks.invalid("a gate has at most " + Bounds.MAX_TOKENS + " tokens");
         }
         GateSpec resized = GateSpec.of(key(), spec.tokens() + change)
                 .opensAt(spec.opensAt().orElse(null))

@@ -2,6 +2,7 @@ package dev.guard.gate.internal;
 
 import dev.guard.GuardException;
 import dev.guard.gate.Audit;
+import dev.guard.gate.Bounds;
 import dev.guard.gate.Cart;
 import dev.guard.gate.Claim;
 import dev.guard.gate.GateFilter;
@@ -94,9 +95,9 @@ public final class LedgerGates implements Gates {
     }
 
     private static void checkPurchase(String key, String member, int quantity) {
-        Checks.name("key", key);
-        Checks.name("member", member);
-        Checks.range("quantity", quantity, 1, Integer.MAX_VALUE);
+        Bounds.name("key", key);
+        Bounds.name("member", member);
+        Bounds.range("quantity", quantity, 1, Integer.MAX_VALUE);
     }
 
     @Override
@@ -106,7 +107,7 @@ public final class LedgerGates implements Gates {
 
     @Override
     public boolean extend(Permit permit, Duration fromNow) {
-        return decisions.allowedOrIgnored("extend_hold", store.extend(permit, Checks.fromNow("hold time", fromNow)));
+        return decisions.allowedOrIgnored("extend_hold", store.extend(permit, Bounds.fromNow("hold time", fromNow)));
     }
 
     @Override
@@ -158,7 +159,7 @@ public final class LedgerGates implements Gates {
 
     @Override
     public boolean refund(String permitId) {
-        return decisions.allowedOrIgnored("refund", checkout.refund(Checks.name("permit id", permitId)));
+        return decisions.allowedOrIgnored("refund", checkout.refund(Bounds.name("permit id", permitId)));
     }
 
     @Override
@@ -196,9 +197,9 @@ public final class LedgerGates implements Gates {
 
     @Override
     public void setRemaining(String key, long tokens) {
-        Checks.range("number of tokens", tokens, 0, Checks.MAX_TOKENS);
+        Bounds.range("number of tokens", tokens, 0, Bounds.MAX_TOKENS);
         Optional<GateRow> changed = ledger.changeByReading(
-                Checks.name("key", key), gate -> gate.row().restocked(tokens - gate.unsold()));
+                Bounds.name("key", key), gate -> gate.row().restocked(tokens - gate.unsold()));
         publishOnCommit(key, Checks.existing(key, changed), HoldStore.NO_LEASE);
     }
 
@@ -220,7 +221,7 @@ public final class LedgerGates implements Gates {
     @Override
     public void setSoldOut(String key, BooleanSupplier soldOut) {
         // Buyers' transactions call this, so it waits as they do.
-        Checks.name("key", key);
+        Bounds.name("key", key);
         Deadline deadline = waits.forBuyer();
         UnaryOperator<GateRow> mark = row -> row.flagged(row.paused(), soldOut.getAsBoolean());
         Optional<GateRow> changed = waits.atRow(
@@ -230,13 +231,13 @@ public final class LedgerGates implements Gates {
 
     /** An operator's change has no deadline, unless it is made as part of a buyer's wait. */
     private void change(String key, UnaryOperator<GateRow> change) {
-        GateRow changed = Checks.existing(key, ledger.change(Checks.name("key", key), change, BuyersWait.current()));
+        GateRow changed = Checks.existing(key, ledger.change(Bounds.name("key", key), change, BuyersWait.current()));
         publishOnCommit(key, changed, HoldStore.NO_LEASE);
     }
 
     @Override
     public boolean delete(String key) {
-        return delete(Checks.name("key", key), null);
+        return delete(Bounds.name("key", key), null);
     }
 
     private boolean delete(String key, @Nullable Instant ifClosedBefore) {
@@ -314,11 +315,11 @@ public final class LedgerGates implements Gates {
 
     @Override
     public Optional<Claim> claim(String permitId) {
-        return ledger.claim(Checks.name("permit id", permitId));
+        return ledger.claim(Bounds.name("permit id", permitId));
     }
 
     @Override
     public Audit audit(String key) {
-        return Checks.existing(key, ledger.audit(Checks.name("key", key)));
+        return Checks.existing(key, ledger.audit(Bounds.name("key", key)));
     }
 }

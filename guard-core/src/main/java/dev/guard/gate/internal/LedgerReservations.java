@@ -1,5 +1,6 @@
 package dev.guard.gate.internal;
 
+import dev.guard.gate.Bounds;
 import dev.guard.gate.Cart;
 import dev.guard.gate.Permit;
 import dev.guard.gate.ReservationEvent;
@@ -96,12 +97,12 @@ public final class LedgerReservations implements Reservations {
                             + " application has one and also the guard.gate.reservation-group {}.",
                     setup.group());
         }
-        return new ReservationLedger.Terms(setup.group(), Checks.fromNow("time to pay", payWithin));
+        return new ReservationLedger.Terms(setup.group(), Bounds.fromNow("time to pay", payWithin));
     }
 
     @Override
     public boolean markPaid(String id) {
-        ReservationLedger.Payment payment = ledger.reservations().pay(Checks.name("id", id), waits.forBuyer());
+        ReservationLedger.Payment payment = ledger.reservations().pay(Bounds.name("id", id), waits.forBuyer());
         if (!payment.stands() && setup.isBeingSold().test(id)) {
             throw new IllegalStateException(
                     "A @SeckillGate method's sale is made at its commit, so it cannot be paid yet."
@@ -116,13 +117,13 @@ public final class LedgerReservations implements Reservations {
 
     @Override
     public boolean cancel(String id) {
-        return decisions.allowedOrIgnored("cancel", cancellations.cancel(Checks.name("id", id)));
+        return decisions.allowedOrIgnored("cancel", cancellations.cancel(Bounds.name("id", id)));
     }
 
     @Override
     public boolean extend(String id, Duration fromNow) {
-        Checks.name("id", id);
-        Checks.fromNow("time to pay", fromNow);
+        Bounds.name("id", id);
+        Bounds.fromNow("time to pay", fromNow);
         return decisions.allowedOrIgnored("extend", ledger.reservations().extend(id, fromNow, waits.forBuyer()));
     }
 

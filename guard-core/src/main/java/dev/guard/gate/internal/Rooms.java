@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.guard.GuardException;
 import dev.guard.Refusal;
+import dev.guard.gate.Bounds;
 import dev.guard.gate.Permit;
 import dev.guard.gate.Place;
 import dev.guard.gate.WaitingRoom;
@@ -203,12 +204,12 @@ public final class Rooms implements WaitingRooms {
 
     @Override
     public Optional<Place> place(String key, String member) {
-        return store.place(Checks.name("key", key), Checks.name("member", member));
+        return store.place(Bounds.name("key", key), Bounds.name("member", member));
     }
 
     @Override
     public void leave(String key, String member) {
-        store.leave(Checks.name("key", key), Checks.name("member", member));
+        store.leave(Bounds.name("key", key), Bounds.name("member", member));
         earlyPolls.forget(key, member);
     }
 }

@@ -1,6 +1,6 @@
 package dev.guard.spring.gate.internal;
 
-import dev.guard.gate.internal.CartIds;
+import dev.guard.gate.Bounds;
 import dev.guard.gate.internal.Checks;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.expression.KeyExpression;
@@ -22,11 +22,11 @@ record CartLines(KeyExpression each) {
                 throw Checks.invalid("a cart has at most " + MAX_LINES + " lines");
             }
             Call ofLine = call.withEach(line);
-            String gate = Checks.name("key", key.apply(ofLine));
+            String gate = Bounds.name("key", key.apply(ofLine));
             long sum = (long) quantities.getOrDefault(gate, 0) + quantity.applyAsInt(ofLine);
-            quantities.put(gate, (int) Checks.range("quantity of " + gate, sum, 1, Integer.MAX_VALUE));
+            quantities.put(gate, (int) Bounds.range("quantity of " + gate, sum, 1, Integer.MAX_VALUE));
         }
-        CartIds.checkSize(quantities.size());
+        Bounds.cartSize(quantities.size());
         return quantities;
     }
 }

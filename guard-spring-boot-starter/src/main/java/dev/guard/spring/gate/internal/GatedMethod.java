@@ -1,8 +1,8 @@
 package dev.guard.spring.gate.internal;
 
 import dev.guard.GuardException;
+import dev.guard.gate.Bounds;
 import dev.guard.gate.Gates;
-import dev.guard.gate.internal.Checks;
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.gate.internal.jdbc.Transaction;
 import dev.guard.spring.internal.SetupException;
@@ -103,7 +103,7 @@ final class GatedMethod {
     }
 
     private int quantity(Call call) {
-        return (int) Checks.range("quantity", quantity.number(call), 1, Integer.MAX_VALUE);
+        return (int) Bounds.range("quantity", quantity.number(call), 1, Integer.MAX_VALUE);
     }
 
     /**

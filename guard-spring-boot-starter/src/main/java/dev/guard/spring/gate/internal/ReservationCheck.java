@@ -1,8 +1,8 @@
 package dev.guard.spring.gate.internal;
 
 import dev.guard.GuardException;
+import dev.guard.gate.Bounds;
 import dev.guard.gate.Reservations;
-import dev.guard.gate.internal.Checks;
 import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.TestSlice;
@@ -43,7 +43,7 @@ final class ReservationCheck {
             if (time.matches("[+-]?\\d+")) {
                 throw new IllegalArgumentException(time + " has no unit");
             }
-            return Checks.fromNow("time to pay", DurationStyle.detectAndParse(time));
+            return Bounds.fromNow("time to pay", DurationStyle.detectAndParse(time));
         } catch (IllegalArgumentException | GuardException e) {
             String cause =
                     e instanceof GuardException refusal ? refusal.detail().orElseThrow() : e.getMessage();

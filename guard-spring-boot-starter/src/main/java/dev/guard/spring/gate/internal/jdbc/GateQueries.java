@@ -33,13 +33,13 @@ record GateQueries(Statements sql) {
     }
 
     private static String pattern(GateFilter filter) {
-        return filter.getKeyPrefix().replaceAll("[!%_]", "!$0") + "%";
+        return filter.keyPrefix().replaceAll("[!%_]", "!$0") + "%";
     }
 
     /** It has one parameter, the {@link #pattern}. The states are those of {@link GateStatus#stateAt}. */
     private String condition(GateFilter filter, long now) {
         String byKey = "gate_key LIKE ? ESCAPE '!'";
-        GateState state = filter.getState();
+        GateState state = filter.state();
         return state == null
                 ? byKey
                 : byKey + " AND CASE WHEN paused THEN 'PAUSED' WHEN opens_at > " + now

@@ -1,0 +1,43 @@
+package dev.guard.spring.internal;
+
+import java.util.Arrays;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
+
+/**
+ * Stops an application that declares its own bean in place of one of Guard's, or beside it. Guard's checks would not use
+ * that bean, so the two would disagree about who is logged in or what is sold.
+ *
+ * <p>A proxy that a post-processor puts round Guard's bean keeps its name, and passes. So does a test's mock.
+ */
+public final class OwnBeanCheck implements SetupCheck {
+    private final ListableBeanFactory beans;
+    private final Class<?> type;
+    private final String guardsBean;
+
+    public OwnBeanCheck(ListableBeanFactory beans, Class<?> type, String guardsBean) {
+        this.beans = beans;
+        this.type = type;
+        this.guardsBean = guardsBean;
+    }
+
+    @Override
+    public void run() {
+        for (String name : beans.getBeanNamesForType(type, true, false)) {
+            if (!name.equals(guardsBean) && !isMock(beans.getBean(name))) {
+                SetupMistakes.of(beans)
+                        .add(
+                                "The bean '" + name + "' is the application's own " + type.getSimpleName()
+                                        + ", which Guard's checks would not use.",
+                                "Remove it, and inject Guard's. To add behaviour, put it in a bean of another type that"
+                                        + " calls Guard's, or in an aspect.");
+            }
+        }
+    }
+
+    /** Mockito is no dependency, but every class that it makes for an interface also has an interface of Mockito's. */
+    public static boolean isMock(Object bean) {
+        return Arrays.stream(AopProxyUtils.ultimateTargetClass(bean).getInterfaces())
+                .anyMatch(each -> each.getName().startsWith("org.mockito."));
+    }
+}
