@@ -19,6 +19,8 @@ public final class Backend {
 
     private final List<Consumer<Duration>> timeSkippers = new CopyOnWriteArrayList<>();
 
+    private volatile Consumer<String> keptCheck = what -> {};
+
     private Backend(@Nullable ScriptRunner redis, String keyPrefix, Clock clock, Observer observer) {
         this.redis = redis;
         this.keyPrefix = keyPrefix;
@@ -54,6 +56,19 @@ public final class Backend {
 
     public Observer observer() {
         return observer;
+    }
+
+    /**
+     * Says that the application keeps something that must not be evicted, such as {@code "locks"}. Start-up then stops if
+     * Redis may evict keys.
+     */
+    public void mustKeep(String what) {
+        keptCheck.accept(what);
+    }
+
+    /** Sets who is told of each {@link #mustKeep}. */
+    public void onMustKeep(Consumer<String> check) {
+        keptCheck = check;
     }
 
     /** Registers how to forget a memory store or a cache. */

@@ -16,7 +16,7 @@ import java.time.ZoneId;
 import java.util.List;
 
 /** One node's {@link TokenBuckets}: a view of {@link BucketOperations} in which every step runs on the caller's thread. */
-public final class Limiter implements TokenBuckets {
+public class Limiter implements TokenBuckets {
     private static final OnStoreFailure DEFAULT_POLICY = OnStoreFailure.LOCAL;
     private static final long DEFAULT_LOCAL_BUCKETS = 100_000;
 

@@ -27,7 +27,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Guard's own {@link Sessions}: a view of {@link SessionOperations} in which every step runs on the caller's thread. */
-public final class StoredSessions implements Sessions {
+public class StoredSessions implements Sessions {
     private final SessionOperations blocking;
     private final SessionOperations async;
 
@@ -40,7 +40,7 @@ public final class StoredSessions implements Sessions {
     }
 
     /** The default account, which must be among these. */
-    public static Sessions of(Backend backend, List<AccountSettings> settings, SessionListener listener) {
+    public static StoredSessions of(Backend backend, List<AccountSettings> settings, SessionListener listener) {
         Map<String, StoredSessions> accounts = new TreeMap<>();
         List<StoredSessions> all = settings.stream()
                 .map(account -> new StoredSessions(backend, account, listener, accounts))
