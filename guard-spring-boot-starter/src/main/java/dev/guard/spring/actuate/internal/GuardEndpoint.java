@@ -6,13 +6,14 @@ import dev.guard.gate.GateStatus;
 import dev.guard.gate.Gates;
 import dev.guard.gate.Reservations;
 import dev.guard.gate.WaitingRoom;
-import dev.guard.gate.internal.LedgerReservations;
+import dev.guard.gate.internal.OverdueReservations;
 import dev.guard.gate.internal.ReservationLedger;
 import dev.guard.internal.support.LogText;
 import dev.guard.ratelimit.TokenBuckets;
 import dev.guard.session.GuardUser;
 import dev.guard.session.Sessions;
 import dev.guard.spring.GuardContext;
+import dev.guard.spring.gate.internal.OwnReservations;
 import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.routes.Routes;
 import dev.guard.spring.ratelimit.NamedLimits;
@@ -23,7 +24,6 @@ import java.util.Map;
 import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.context.ApplicationContext;
@@ -80,14 +80,10 @@ abstract class GuardEndpoint {
     }
 
     private ReservationsView reservations() {
-        Object bean = feature(Reservations.class);
-        if (!(Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(bean), bean)
-                instanceof LedgerReservations own)) {
-            throw invalid("This application's Reservations bean is not Guard's.");
-        }
-        ReservationLedger.Counts counts = own.overdue().count();
-        return new ReservationsView(
-                counts.open(), counts.overdue(), own.overdue().failing());
+        OverdueReservations overdue =
+                feature(OwnReservations.class).reservations().overdue();
+        ReservationLedger.Counts counts = overdue.count();
+        return new ReservationsView(counts.open(), counts.overdue(), overdue.failing());
     }
 
     private GateView gate(@Nullable String key) {

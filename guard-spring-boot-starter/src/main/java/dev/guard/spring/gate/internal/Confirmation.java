@@ -3,7 +3,7 @@ package dev.guard.spring.gate.internal;
 import dev.guard.GuardException;
 import org.jspecify.annotations.Nullable;
 
-/** How one try of a {@code @SeckillGate} method pays for its permit. Only its last try learns how the call ended. */
+/** How one try of a {@code @SeckillGate} method confirms its permit. Only its last try learns how the call ended. */
 sealed interface Confirmation
         permits ConfirmationInTransaction, ConfirmationInUnobservedTransaction, ConfirmationInAdvance {
     /** Throws the gate's refusal if the method must not run. */

@@ -8,24 +8,24 @@ import org.jspecify.annotations.Nullable;
 /** With no transaction, the token is sold before the method runs, and refunded if the call fails. */
 final class ConfirmationInAdvance implements Confirmation {
     private final Refunds refunds;
-    private final Permits goods;
-    private boolean paid;
+    private final Permits permits;
+    private boolean sold;
     private boolean givenBack;
     private volatile boolean refunded;
     private @Nullable GuardException refusal;
 
-    /** What an earlier try of the same call has paid stays paid. */
-    ConfirmationInAdvance(Refunds refunds, Permits goods, @Nullable Confirmation earlierTry) {
+    /** What an earlier try of the same call has sold stays sold. */
+    ConfirmationInAdvance(Refunds refunds, Permits permits, @Nullable Confirmation earlierTry) {
         this.refunds = refunds;
-        this.goods = goods;
-        this.paid = earlierTry instanceof ConfirmationInAdvance earlier && earlier.paid;
+        this.permits = permits;
+        this.sold = earlierTry instanceof ConfirmationInAdvance earlier && earlier.sold;
     }
 
     @Override
     public void beforeBody() {
         try {
-            goods.sell();
-            paid = true;
+            permits.sell();
+            sold = true;
         } catch (GuardException refused) {
             refusal = refused;
             throw refused;
@@ -47,13 +47,13 @@ final class ConfirmationInAdvance implements Confirmation {
 
     @Override
     public void callEnded(boolean returned) {
-        if (!paid) {
-            goods.release();
+        if (!sold) {
+            permits.release();
             if (refusal != null
                     && refusal.refusal() == Refusal.STORE_UNAVAILABLE
                     && !GateWaits.refusedInAQueue(refusal)) {
                 // The database may have committed the sale although its answer never came.
-                refunds.refundLater(goods);
+                refunds.refundLater(permits);
             }
         } else if (givenBack) {
             refund();
@@ -62,7 +62,7 @@ final class ConfirmationInAdvance implements Confirmation {
 
     @Override
     public void workFailed() {
-        if (paid) {
+        if (sold) {
             refund();
         }
     }
@@ -70,12 +70,12 @@ final class ConfirmationInAdvance implements Confirmation {
     private void refund() {
         if (!refunded) {
             refunded = true;
-            refunds.refund(goods);
+            refunds.refund(permits);
         }
     }
 
     @Override
     public boolean soldNothing() {
-        return !paid || refunded || givenBack;
+        return !sold || refunded || givenBack;
     }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** The token follows the transaction: it is sold just before the commit, and released after a rollback. */
 final class ConfirmationInTransaction implements Confirmation {
     private final OrderSale sale;
-    private final Permits goods;
+    private final Permits permits;
     private final boolean confirmsFirst;
     private boolean givenBack;
     private boolean spentAnyway;
@@ -17,9 +17,9 @@ final class ConfirmationInTransaction implements Confirmation {
     private @Nullable GuardException refusal;
 
     /** {@code confirmsFirst} sells the token before the method runs, for when there will be no callback at the commit. */
-    ConfirmationInTransaction(OrderSale sale, Permits goods, boolean confirmsFirst) {
+    ConfirmationInTransaction(OrderSale sale, Permits permits, boolean confirmsFirst) {
         this.sale = sale;
-        this.goods = goods;
+        this.permits = permits;
         this.confirmsFirst = confirmsFirst;
     }
 
@@ -27,7 +27,7 @@ final class ConfirmationInTransaction implements Confirmation {
     public void beforeBody() {
         TransactionEnd.register(() -> unlessGivenBack(sale::beforeCommit), this::afterTransaction);
         if (confirmsFirst) {
-            unlessGivenBack(goods::sell);
+            unlessGivenBack(permits::sell);
         }
     }
 
@@ -35,7 +35,7 @@ final class ConfirmationInTransaction implements Confirmation {
     public void giveBack() {
         givenBack = true;
         if (confirmsFirst) {
-            goods.refund();
+            permits.refund();
         }
     }
 
@@ -86,12 +86,12 @@ final class ConfirmationInTransaction implements Confirmation {
         rolledBack = true;
         try {
             if (spentAnyway && refusal == null) {
-                goods.spend();
+                permits.spend();
             }
         } catch (GuardException refused) {
             refusal = refused;
         } finally {
-            goods.release();
+            permits.release();
         }
     }
 }

@@ -10,20 +10,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class ConfirmationInUnobservedTransaction implements Confirmation {
 
-    private final Permits goods;
+    private final Permits permits;
     private boolean givenBack;
     private boolean spentAnyway;
     private boolean failed;
     private @Nullable GuardException refusal;
 
-    ConfirmationInUnobservedTransaction(Permits goods) {
-        this.goods = goods;
+    ConfirmationInUnobservedTransaction(Permits permits) {
+        this.permits = permits;
     }
 
     @Override
     public void beforeBody() {
         try {
-            goods.sell();
+            permits.sell();
         } catch (GuardException refused) {
             refusal = refused;
             throw refused;
@@ -33,7 +33,7 @@ final class ConfirmationInUnobservedTransaction implements Confirmation {
     @Override
     public void giveBack() {
         givenBack = true;
-        goods.refund();
+        permits.refund();
     }
 
     @Override
@@ -50,10 +50,10 @@ final class ConfirmationInUnobservedTransaction implements Confirmation {
     public void callEnded(boolean returned) {
         if (spentAnyway) {
             // If the transaction has rolled back, this sells the token again. If not, it changes nothing.
-            goods.spend();
+            permits.spend();
         } else if (!returned) {
             failed = true;
-            goods.release();
+            permits.release();
         }
     }
 

@@ -15,13 +15,13 @@ import org.springframework.aop.ProxyMethodInvocation;
 final class GateAdvisor extends GuardAdvisor {
 
     private final transient Supplier<GatedMethods> methods;
-    private final transient Supplier<GateServices> shop;
+    private final transient Supplier<GateServices> services;
 
     /** Advisors are made before other beans may be, so the collaborators come later. */
-    GateAdvisor(Supplier<GatedMethods> methods, Supplier<GateServices> shop) {
+    GateAdvisor(Supplier<GatedMethods> methods, Supplier<GateServices> services) {
         super(GatedMethods.POINTCUT, CheckOrder.SECKILL_GATE);
         this.methods = methods;
-        this.shop = shop;
+        this.services = services;
     }
 
     @Override
@@ -32,9 +32,9 @@ final class GateAdvisor extends GuardAdvisor {
                     beanClass.getSimpleName() + " was created too early for @SeckillGate to confirm its sales.",
                     "Have the BeanPostProcessor that depends on it ask for it lazily.");
         }
-        try (BuyersWait wait = shop.get().beginWait(call.getMethod(), beanClass)) {
+        try (BuyersWait wait = services.get().beginWait(call.getMethod(), beanClass)) {
             Purchase purchase =
-                    new Purchase(shop.get(), methods.get().on(call.getMethod(), beanClass), call, request, wait);
+                    new Purchase(services.get(), methods.get().on(call.getMethod(), beanClass), call, request, wait);
             setInnerHalf(call, body -> purchase.aroundBody((ProxyMethodInvocation) body));
             return purchase.aroundTransaction(call);
         }

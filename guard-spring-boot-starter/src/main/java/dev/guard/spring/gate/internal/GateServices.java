@@ -4,18 +4,30 @@ import dev.guard.gate.Gates;
 import dev.guard.gate.Reservations;
 import dev.guard.gate.internal.BuyersWait;
 import dev.guard.gate.internal.GateWaits;
+import dev.guard.gate.internal.LedgerGates;
+import dev.guard.gate.internal.LedgerReservations;
 import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
 
-/** What all purchases share. */
+/**
+ * What all purchases share.
+ *
+ * @param gates the bean, which may be a proxy or a test's mock
+ * @param ownGates the gates behind that bean; null behind a mock, which then gets every sale as a confirm
+ * @param ownReservations likewise, and empty behind a mock
+ */
 record GateServices(
         Gates gates,
         Supplier<Reservations> reservations,
+        @Nullable LedgerGates ownGates,
+        Supplier<Optional<LedgerReservations>> ownReservations,
         LedgerDatabase database,
         Refunds refunds,
         GateWaits waits,

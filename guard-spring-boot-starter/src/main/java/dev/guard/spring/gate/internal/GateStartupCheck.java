@@ -5,7 +5,9 @@ import dev.guard.gate.ReservationHandler;
 import dev.guard.gate.Reservations;
 import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
+import java.lang.reflect.Method;
 import java.util.List;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
@@ -13,11 +15,13 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 final class GateStartupCheck implements SetupCheck {
     private final ConfigurableListableBeanFactory beans;
     private final GatedMethods methods;
+    private final SetupMistakes mistakes;
     private final boolean configured;
 
     GateStartupCheck(ConfigurableListableBeanFactory beans, GatedMethods methods, boolean configured) {
         this.beans = beans;
         this.methods = methods;
+        this.mistakes = SetupMistakes.of(beans);
         this.configured = configured;
     }
 
@@ -25,10 +29,13 @@ final class GateStartupCheck implements SetupCheck {
     public void run() {
         boolean wanted = configured;
         for (Class<?> type : AnnotationScanner.beanClasses(beans)) {
-            wanted |= methods.compileAll(type);
+            for (Method method : GatedMethods.in(type)) {
+                wanted = true;
+                methods.check(method, type, mistakes);
+            }
         }
         if (wanted) {
-            beans.getBean(Gates.class);
+            mistakes.check(() -> beans.getBean(Gates.class));
         }
         if (ReservationsConfiguration.hasHandler(beans)) {
             startSweeping();
@@ -43,6 +50,6 @@ final class GateStartupCheck implements SetupCheck {
                             + List.of(beans.getBeanNamesForType(ReservationHandler.class)) + ".",
                     "Keep one, or mark one as @Primary and have it call the others.");
         }
-        beans.getBeanProvider(Reservations.class).getIfAvailable();
+        beans.getBean(Reservations.class);
     }
 }

@@ -37,7 +37,7 @@ final class GatedMethod {
             KeyExpressions expressions,
             ReservationCheck reservationCheck) {
         this.reservationCheck = reservationCheck;
-        where = "@SeckillGate on " + method.getDeclaringClass().getSimpleName() + "." + method.getName();
+        where = where(method);
         if ((method.getModifiers() & (Modifier.PRIVATE | Modifier.FINAL | Modifier.STATIC)) != 0) {
             throw new SetupException(
                     where + " would do nothing: a private, final or static method cannot be intercepted.",
@@ -74,32 +74,28 @@ final class GatedMethod {
         }
     }
 
-    String where() {
-        return where;
-    }
-
-    boolean buysCart() {
-        return lines != null;
+    static String where(Method method) {
+        return "@SeckillGate on " + method.getDeclaringClass().getSimpleName() + "." + method.getName();
     }
 
     boolean reserves() {
         return payWithin != null;
     }
 
-    Permits acquire(GateServices shop, Call call, EarlierPurchases earlier) {
-        Gates gates = shop.gates();
+    Permits acquire(GateServices services, Call call, EarlierPurchases earlier) {
+        Gates gates = services.gates();
         RequestView request = call.request();
         String buyer =
                 member == null ? request.user().orElseThrow(request::whyNoUser).qualifiedId() : member.text(call);
         if (lines != null) {
             Map<String, Integer> quantities = lines.addUp(call, key::text, this::quantity);
             quantities.keySet().forEach(gate -> earlier.allowRetry(gate, buyer, gates));
-            return Permits.of(shop, gates.acquireAll(buyer, quantities), payWithin);
+            return Permits.of(services, gates.acquireAll(buyer, quantities), payWithin);
         }
         String gate = key.text(call);
         int quantity = quantity(call);
         earlier.allowRetry(gate, buyer, gates);
-        return Permits.of(shop, gates.acquire(gate, buyer, quantity), payWithin);
+        return Permits.of(services, gates.acquire(gate, buyer, quantity), payWithin);
     }
 
     private int quantity(Call call) {

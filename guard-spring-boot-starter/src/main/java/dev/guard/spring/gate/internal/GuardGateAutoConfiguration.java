@@ -2,26 +2,24 @@ package dev.guard.spring.gate.internal;
 
 import dev.guard.gate.Gates;
 import dev.guard.gate.Reservations;
-import dev.guard.gate.internal.GateDefaults;
+import dev.guard.gate.WaitingRooms;
 import dev.guard.gate.internal.GateWaits;
-import dev.guard.gate.internal.LedgerGates;
-import dev.guard.internal.redis.Backend;
-import dev.guard.spring.gate.GuardDataSource;
-import dev.guard.spring.gate.internal.jdbc.JdbcLedger;
 import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
-import dev.guard.spring.gate.internal.jdbc.Migrations;
 import dev.guard.spring.gate.internal.jdbc.Schema;
-import dev.guard.spring.gate.internal.jdbc.Tables;
-import dev.guard.spring.internal.CurrentPermit;
-import dev.guard.spring.internal.DurationUnits;
+import dev.guard.spring.internal.ConditionalOnWebFlux;
+import dev.guard.spring.internal.OwnBeanCheck;
 import dev.guard.spring.internal.RouteProtection;
+import dev.guard.spring.internal.SetupCheck;
+import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.aop.ProxyCreatorRegistrar;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
-import javax.sql.DataSource;
+import java.util.Optional;
 import org.springframework.aop.Advisor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
@@ -29,7 +27,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -37,41 +34,15 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
-import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Gates. Nothing touches the database until the application asks for them. */
 @AutoConfiguration(after = {GuardStoreAutoConfiguration.class, AopAutoConfiguration.class})
 @EnableConfigurationProperties({GateProperties.class, JdbcProperties.class})
-@Import({ProxyCreatorRegistrar.class, ReservationsConfiguration.class, WaitingRoomsConfiguration.class})
+@Import({ProxyCreatorRegistrar.class, LedgerConfiguration.class, ReservationsConfiguration.class})
 public final class GuardGateAutoConfiguration {
     GuardGateAutoConfiguration() {}
-
-    @Bean
-    @Lazy
-    @ConditionalOnMissingBean(Gates.class)
-    @DependsOnDatabaseInitialization
-    OwnLedger guardOwnLedger(
-            LedgerDatabase database,
-            GateWaits waits,
-            Sweeper sweeper,
-            ObjectProvider<Backend> store,
-            GateProperties gate,
-            JdbcProperties jdbc,
-            Environment environment) {
-        DurationUnits.require(environment, "guard.gate.cooldown", "guard.gate.hold-ttl");
-        GateDefaults defaults = gate.defaults();
-        Tables tables = jdbc.tables();
-        Migrations migrations = Schema.prepare(database.require(), tables, jdbc.getInitializeSchema());
-        Backend backend = store.getObject();
-        JdbcLedger ledger = new JdbcLedger(database.caller(), tables, migrations, backend);
-        LedgerGates gates = new LedgerGates(backend, ledger, defaults, waits, CurrentPermit::released);
-        sweeper.repeat(gates::sweep);
-        sweeper.repeat(gates::eraseOwed);
-        sweeper.repeat(gates.rooms()::writeOwedNotes);
-        return new OwnLedger(gates, ledger, backend);
-    }
 
     @Bean
     @Lazy
@@ -81,37 +52,55 @@ public final class GuardGateAutoConfiguration {
     }
 
     @Bean
+    @Lazy
+    @ConditionalOnMissingBean
+    WaitingRooms guardWaitingRooms(OwnLedger own) {
+        return own.gates().rooms();
+    }
+
+    @Bean
+    SetupCheck guardOwnGatesCheck(ApplicationContext context) {
+        return () -> {
+            new OwnBeanCheck(context, Gates.class, "guardGates").run();
+            new OwnBeanCheck(context, Reservations.class, "guardReservations").run();
+            new OwnBeanCheck(context, WaitingRooms.class, "guardWaitingRooms").run();
+        };
+    }
+
+    /** Before any bean exists, so that this is said even where the gate then fails for want of a database. */
+    @Bean
+    @ConditionalOnWebFlux
+    static BeanFactoryPostProcessor guardGateOnWebFluxCheck() {
+        return beans -> AnnotationScanner.definedClasses(beans).stream()
+                .flatMap(type -> GatedMethods.in(type).stream())
+                .forEach(
+                        method -> SetupMistakes.of(beans)
+                                .add(
+                                        GatedMethod.where(method)
+                                                + " blocks on JDBC, which would stall a WebFlux event loop, and it does not see the request's user.",
+                                        "Move the sale to a Spring MVC service, or call Gates on Schedulers.boundedElastic()."));
+    }
+
+    @Bean
     Sweeper guardGateSweeper() {
         return new Sweeper();
     }
 
     @Bean
     @Lazy
-    GateWaits guardGateWaits(LedgerDatabase database, JdbcProperties jdbc, Environment environment) {
-        DurationUnits.require(environment, "guard.jdbc.timeout");
-        return jdbc.waits(database);
-    }
-
-    @Bean
-    LedgerDatabase guardLedgerDatabase(
-            @GuardDataSource ObjectProvider<DataSource> marked,
-            ObjectProvider<DataSource> all,
-            ObjectProvider<PlatformTransactionManager> managers,
-            ConfigurableListableBeanFactory beans) {
-        return new LedgerDatabase(marked, all, managers, beans.getBeanClassLoader());
+    Refunds guardGateRefunds(Gates gates, GateWaits waits, Sweeper sweeper) {
+        Refunds refunds = new Refunds(gates, waits);
+        sweeper.repeat(refunds::retry);
+        return refunds;
     }
 
     @Bean
     @Lazy
-    Refunds guardGateRefunds(Gates gates, GateWaits waits) {
-        return new Refunds(gates, waits);
-    }
-
-    @Bean
-    @Lazy
-    GateServices guardGateShop(
+    GateServices guardGateServices(
             Gates gates,
             ObjectProvider<Reservations> reservations,
+            ObjectProvider<OwnLedger> ownLedger,
+            ObjectProvider<OwnReservations> ownReservations,
             LedgerDatabase database,
             Refunds refunds,
             GateWaits waits,
@@ -119,6 +108,10 @@ public final class GuardGateAutoConfiguration {
         return new GateServices(
                 gates,
                 SingletonSupplier.of(() -> reservations.getObject()),
+                OwnBeanCheck.isMock(gates) ? null : ownLedger.getObject().gates(),
+                SingletonSupplier.of(() -> OwnBeanCheck.isMock(reservations.getObject())
+                        ? Optional.empty()
+                        : Optional.of(ownReservations.getObject().reservations())),
                 database,
                 refunds,
                 waits,
@@ -143,9 +136,9 @@ public final class GuardGateAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     @ConditionalOnMissingBean(name = "guardGateAdvisor")
-    static Advisor guardGateAdvisor(ObjectProvider<GatedMethods> methods, ObjectProvider<GateServices> shop) {
+    static Advisor guardGateAdvisor(ObjectProvider<GatedMethods> methods, ObjectProvider<GateServices> services) {
         return new GateAdvisor(
-                SingletonSupplier.of(() -> methods.getObject()), SingletonSupplier.of(() -> shop.getObject()));
+                SingletonSupplier.of(() -> methods.getObject()), SingletonSupplier.of(() -> services.getObject()));
     }
 
     @Configuration(proxyBeanMethods = false)

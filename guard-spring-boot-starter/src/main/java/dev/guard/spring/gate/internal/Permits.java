@@ -3,7 +3,6 @@ package dev.guard.spring.gate.internal;
 import dev.guard.gate.Cart;
 import dev.guard.gate.Permit;
 import dev.guard.gate.internal.LedgerGates;
-import dev.guard.gate.internal.LedgerReservations;
 import dev.guard.gate.internal.OrderSale;
 import dev.guard.spring.internal.CurrentPermit;
 import java.time.Duration;
@@ -11,24 +10,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one call of a {@code @SeckillGate} method buys: a permit or a cart, with or without a deadline to pay. It reaches
- * the ledger through the application's beans, which may not be Guard's own.
+ * What one call of a {@code @SeckillGate} method buys: a permit or a cart, with or without a deadline to pay.
  *
  * @param cart null for a single permit
  * @param payWithin null for a sale that is final at once
  */
 record Permits(
-        GateServices shop,
-        List<Permit> permits,
+        GateServices services,
+        List<Permit> all,
         @Nullable Cart cart,
         @Nullable Duration payWithin) {
 
-    static Permits of(GateServices shop, Permit permit, @Nullable Duration payWithin) {
-        return new Permits(shop, List.of(permit), null, payWithin);
+    static Permits of(GateServices services, Permit permit, @Nullable Duration payWithin) {
+        return new Permits(services, List.of(permit), null, payWithin);
     }
 
-    static Permits of(GateServices shop, Cart cart, @Nullable Duration payWithin) {
-        return new Permits(shop, cart.permits(), cart, payWithin);
+    static Permits of(GateServices services, Cart cart, @Nullable Duration payWithin) {
+        return new Permits(services, cart.permits(), cart, payWithin);
     }
 
     String id() {
@@ -37,57 +35,59 @@ record Permits(
 
     /** Its gate's row is the first that a sale locks. */
     Permit first() {
-        return permits.get(0);
+        return all.get(0);
     }
 
-    /** An application's own beans, or proxies around Guard's, see every sale as a confirm or a reserve. */
+    /** A single permit can be sold by a pending claim, which is faster in a crowd. */
     OrderSale beginOrder() {
-        if (cart == null && shop.gates() instanceof LedgerGates gates) {
-            if (payWithin == null) {
-                return gates.beginOrder(first());
-            } else if (shop.reservations().get() instanceof LedgerReservations reservations) {
-                return reservations.beginOrder(first(), payWithin);
-            }
+        LedgerGates gates = services.ownGates();
+        if (cart != null || gates == null) {
+            return OrderSale.byConfirm(this::sell);
         }
-        return OrderSale.byConfirm(this::sell);
+        return payWithin == null
+                ? gates.beginOrder(first())
+                : services.ownReservations()
+                        .get()
+                        .map(own -> own.beginOrder(first(), payWithin))
+                        .orElseGet(() -> OrderSale.byConfirm(this::sell));
     }
 
     void sell() {
         if (payWithin == null) {
             spend();
         } else if (cart == null) {
-            shop.reservations().get().reserve(first(), payWithin);
+            services.reservations().get().reserve(first(), payWithin);
         } else {
-            shop.reservations().get().reserve(cart, payWithin);
+            services.reservations().get().reserve(cart, payWithin);
         }
     }
 
     /** Sells with no deadline, as for an attempt that counts although it leaves no order to pay for. */
     void spend() {
         if (cart == null) {
-            shop.gates().confirm(first());
+            services.gates().confirm(first());
         } else {
-            shop.gates().confirm(cart);
+            services.gates().confirm(cart);
         }
     }
 
     void release() {
         if (cart == null) {
-            shop.gates().release(first());
+            services.gates().release(first());
         } else {
-            shop.gates().release(cart);
+            services.gates().release(cart);
         }
     }
 
     void refund() {
-        shop.gates().refund(id());
+        services.gates().refund(id());
     }
 
     void endCooldown() {
-        permits.forEach(shop.gates()::endCooldown);
+        all.forEach(services.gates()::endCooldown);
     }
 
     CurrentPermit makeCurrent(Runnable onRelease) {
-        return CurrentPermit.enter(permits, cart, onRelease);
+        return CurrentPermit.enter(all, cart, onRelease);
     }
 }

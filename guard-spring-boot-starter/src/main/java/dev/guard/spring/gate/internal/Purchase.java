@@ -22,9 +22,9 @@ import org.springframework.transaction.CannotCreateTransactionException;
  * outside the method's transaction. Only inside can Guard see whether there is one, and choose the {@link Confirmation}.
  */
 final class Purchase {
-    private final GateServices shop;
+    private final GateServices services;
     private final GatedMethod method;
-    private final Permits goods;
+    private final Permits permits;
     private final OrderSale sale;
     private final BuyersWait wait;
     private final CallOutcome outcome;
@@ -32,30 +32,35 @@ final class Purchase {
     private final boolean cameWithNoConnection;
 
     /** Gives back the call's place among the gate's transactions; null while it has none. */
-    private @Nullable Runnable leaveRoom;
+    private @Nullable Runnable connectionSlot;
 
     /** Of the latest try; null until the call gets past the advice that begins the transaction. */
-    private volatile @Nullable Confirmation payment;
+    private volatile @Nullable Confirmation confirmation;
 
     private volatile boolean workFailed;
     private volatile boolean returnedToCaller;
 
     /** Acquires the permit or the cart. */
-    Purchase(GateServices shop, GatedMethod method, ProxyMethodInvocation call, RequestView request, BuyersWait wait) {
-        this.shop = shop;
+    Purchase(
+            GateServices services,
+            GatedMethod method,
+            ProxyMethodInvocation call,
+            RequestView request,
+            BuyersWait wait) {
+        this.services = services;
         this.wait = wait;
         this.method = method;
-        this.callerIsCommitting = shop.database().isCommitting();
-        this.cameWithNoConnection = shop.database().wouldTakeConnection();
+        this.callerIsCommitting = services.database().isCommitting();
+        this.cameWithNoConnection = services.database().wouldTakeConnection();
         EarlierPurchases earlier = EarlierPurchases.of(call, request);
         try {
-            this.goods = method.acquire(shop, new Call(call.getArguments(), request), earlier);
+            this.permits = method.acquire(services, new Call(call.getArguments(), request), earlier);
         } catch (GuardException refusal) {
             throw request.noteRefusal(refusal);
         }
-        this.sale = goods.beginOrder();
+        this.sale = permits.beginOrder();
         this.outcome = new CallOutcome(call.getMethod(), AsyncResults.ALL_BUT_FUTURES, request.response(), this::ended);
-        goods.permits().forEach(permit -> earlier.add(permit, this::soldNothing));
+        permits.all().forEach(permit -> earlier.add(permit, this::soldNothing));
     }
 
     @Nullable
@@ -64,7 +69,8 @@ final class Purchase {
         try {
             if (cameWithNoConnection) {
                 boolean isPending = method.beginsTransaction() && sale.beforeTransaction();
-                leaveRoom = shop.waits().awaitRoomForTransaction(goods.first().key(), isPending, wait.deadline());
+                connectionSlot =
+                        services.waits().awaitRoomForTransaction(permits.first().key(), isPending, wait.deadline());
             }
             Object result = outcome.aroundCall(call::proceed);
             returned = true;
@@ -72,12 +78,12 @@ final class Purchase {
         } catch (Throwable failure) {
             throw explained(failure);
         } finally {
-            leaveRoom();
+            releaseConnectionSlot();
             sale.end();
-            if (payment == null) {
-                goods.release();
+            if (confirmation == null) {
+                permits.release();
             } else {
-                payment.callEnded(returned && !workFailed);
+                confirmation.callEnded(returned && !workFailed);
             }
             returnedToCaller = true;
         }
@@ -87,31 +93,31 @@ final class Purchase {
     private void ended(CallOutcome ended) {
         Throwable error = ended.errorOfTheWork();
         if (ended.wasTurnedAway()) {
-            goods.endCooldown();
-        } else if (error != null && payment != null) {
+            permits.endCooldown();
+        } else if (error != null && confirmation != null) {
             workFailed = true;
             if (!method.spendsOn(error)) {
-                withinAWait(payment::workFailed);
+                withinAWait(confirmation::workFailed);
             }
         }
     }
 
     private void withinAWait(Runnable refund) {
-        try (BuyersWait unused = shop.waits().begin()) {
+        try (BuyersWait unused = services.waits().begin()) {
             refund.run();
         }
     }
 
     private boolean soldNothing() {
-        return returnedToCaller && (payment == null || payment.soldNothing());
+        return returnedToCaller && (confirmation == null || confirmation.soldNothing());
     }
 
     private Throwable explained(Throwable failure) {
-        if (payment == null) {
+        if (confirmation == null) {
             return failure instanceof CannotCreateTransactionException ? GuardException.unavailable(failure) : failure;
         }
         // The gate's refusal matters more than an error that followed from it, such as a failed rollback.
-        return Objects.requireNonNullElse(payment.refusal(), failure);
+        return Objects.requireNonNullElse(confirmation.refusal(), failure);
     }
 
     /** It runs again for each try of a retrying advice that stands between the two halves. */
@@ -122,9 +128,9 @@ final class Purchase {
 
     private @Nullable Object tryBody(ProxyMethodInvocation call) throws Throwable {
         wait.resume();
-        Confirmation thisTry = startPayment();
+        Confirmation thisTry = startConfirmation();
         wait.pause();
-        try (CurrentPermit current = goods.makeCurrent(this::giveBack)) {
+        try (CurrentPermit current = permits.makeCurrent(this::giveBack)) {
             current.handTo((variable, value) -> Coroutines.carry(call, variable, value));
             Object result = call.proceed();
             wait.resume();
@@ -142,43 +148,43 @@ final class Purchase {
             throw GuardException.of(
                     Refusal.GATE_CLOSED, "the token of this failed call was returned, so call the method again");
         }
-        return goods.makeCurrent(this::giveBack)::close;
+        return permits.makeCurrent(this::giveBack)::close;
     }
 
     private void giveBack() {
-        Objects.requireNonNull(payment).giveBack();
+        Objects.requireNonNull(confirmation).giveBack();
         if (returnedToCaller) {
-            withinAWait(() -> shop.refunds().refund(goods));
+            withinAWait(() -> services.refunds().refund(permits));
         }
     }
 
-    private Confirmation startPayment() {
-        Transaction transaction = shop.database().transaction(wait.deadline());
+    private Confirmation startConfirmation() {
+        Transaction transaction = services.database().transaction(wait.deadline());
         if (cameWithNoConnection) {
             method.noteTransaction(transaction);
         }
         Confirmation chosen = switch (transaction) {
-            case OBSERVED -> new ConfirmationInTransaction(sale, goods, callerIsCommitting);
-            case UNOBSERVED -> new ConfirmationInUnobservedTransaction(goods);
+            case OBSERVED -> new ConfirmationInTransaction(sale, permits, callerIsCommitting);
+            case UNOBSERVED -> new ConfirmationInUnobservedTransaction(permits);
             case NONE -> {
                 method.checkMayRunWithNoTransaction();
-                leaveRoom();
+                releaseConnectionSlot();
                 outcome.watchTransaction();
-                yield new ConfirmationInAdvance(shop.refunds(), goods, payment);
+                yield new ConfirmationInAdvance(services.refunds(), permits, confirmation);
             }
         };
-        payment = chosen;
+        confirmation = chosen;
         chosen.beforeBody();
         // A node learns of an unknown transaction manager only when it writes on one of that manager's connections.
         boolean inTransactionAfterAll =
-                transaction == Transaction.NONE && shop.database().transaction(wait.deadline()) != Transaction.NONE;
-        return inTransactionAfterAll ? startPayment() : chosen;
+                transaction == Transaction.NONE && services.database().transaction(wait.deadline()) != Transaction.NONE;
+        return inTransactionAfterAll ? startConfirmation() : chosen;
     }
 
-    private void leaveRoom() {
-        if (leaveRoom != null) {
-            leaveRoom.run();
-            leaveRoom = null;
+    private void releaseConnectionSlot() {
+        if (connectionSlot != null) {
+            connectionSlot.run();
+            connectionSlot = null;
         }
     }
 }

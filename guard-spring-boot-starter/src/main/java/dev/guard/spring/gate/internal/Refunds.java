@@ -5,92 +5,77 @@ import dev.guard.Refusal;
 import dev.guard.gate.Gates;
 import dev.guard.gate.internal.BuyersWait;
 import dev.guard.gate.internal.GateWaits;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
-/** Returns tokens that were paid in advance for nothing, and keeps trying for as long as the database is down. */
+/** Returns tokens that were sold in advance for nothing, and keeps trying for as long as the database is down. */
 final class Refunds implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Refunds.class);
     private static final int MAX_OWED = 10_000;
+    private static final Duration ROUND = Duration.ofSeconds(1);
 
     private final Gates gates;
     private final GateWaits waits;
     private final Queue<Permits> owed = new LinkedBlockingQueue<>(MAX_OWED);
 
-    /** It has a thread only while something is owed. */
-    private final ScheduledThreadPoolExecutor retries;
-
-    private final AtomicBoolean scheduled = new AtomicBoolean();
+    private volatile boolean closed;
 
     Refunds(Gates gates, GateWaits waits) {
         this.waits = waits;
         this.gates = gates;
-        CustomizableThreadFactory threads = new CustomizableThreadFactory("guard-refunds-");
-        threads.setDaemon(true);
-        retries = new ScheduledThreadPoolExecutor(1, threads, (late, pool) -> abandonAll());
-        retries.setKeepAliveTime(10, TimeUnit.SECONDS);
-        retries.allowCoreThreadTimeOut(true);
     }
 
     /** Throws nothing, so that the caller sees the method's own result. */
-    void refund(Permits goods) {
-        if (!settled(goods, goods::refund)) {
-            refundLater(goods);
+    void refund(Permits permits) {
+        if (!settled(permits, permits::refund)) {
+            refundLater(permits);
         }
     }
 
-    void refundLater(Permits goods) {
-        if (owed.offer(goods)) {
-            schedule();
-        } else {
-            abandon(goods, null);
+    void refundLater(Permits permits) {
+        if (!owed.offer(permits)) {
+            abandon(permits, null);
+        } else if (closed) {
+            close();
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // retry() throws nothing
-    private void schedule() {
-        if (!owed.isEmpty() && !scheduled.getAndSet(true)) {
-            retries.schedule(this::retry, 1, TimeUnit.SECONDS);
-        }
-    }
-
-    /** A gate that fails is left for the next round, so that one locked row does not hold up the other gates' refunds. */
-    private void retry() {
+    /**
+     * Tries all that is owed again, and returns the time until the next round. A gate that fails is left for that round,
+     * so that one locked row does not hold up the other gates' refunds.
+     */
+    Duration retry() {
         Set<String> failing = new HashSet<>();
-        for (Permits goods : List.copyOf(owed)) {
-            if (!failing.contains(goods.first().key()) && settled(goods, () -> refundAfterAnyLateCommit(goods))) {
-                owed.remove(goods);
+        for (Permits permits : List.copyOf(owed)) {
+            if (!failing.contains(permits.first().key()) && settled(permits, () -> refundAfterAnyLateCommit(permits))) {
+                owed.remove(permits);
             } else {
-                failing.add(goods.first().key());
+                failing.add(permits.first().key());
             }
         }
-        scheduled.set(false);
-        schedule();
+        return ROUND;
     }
 
     /**
      * A commit that timed out may still be on its way, and a refund would not see its claim. Such a commit holds the
      * lock on the gate's row. So an empty restock, which takes that lock, returns only after it has landed or failed.
      */
-    private void refundAfterAnyLateCommit(Permits goods) {
+    private void refundAfterAnyLateCommit(Permits permits) {
         try (BuyersWait unused = waits.begin()) {
-            gates.restock(goods.first().key(), 0);
-            goods.refund();
+            gates.restock(permits.first().key(), 0);
+            permits.refund();
         }
     }
 
     /** False if it is worth another try. */
-    private static boolean settled(Permits goods, Runnable refund) {
+    private static boolean settled(Permits permits, Runnable refund) {
         try {
             refund.run();
         } catch (RuntimeException e) {
@@ -98,24 +83,20 @@ final class Refunds implements AutoCloseable {
                 return false;
             }
             // For example, the DataSource routes by tenant, and this thread has no tenant.
-            abandon(goods, e);
+            abandon(permits, e);
         }
         return true;
     }
 
-    private void abandonAll() {
-        for (Permits next = owed.poll(); next != null; next = owed.poll()) {
-            abandon(next, null);
-        }
-    }
-
-    private static void abandon(Permits goods, @Nullable Throwable cause) {
-        log.error("Permit {} may be sold with no order. Return its tokens with Gates.refund.", goods.id(), cause);
+    private static void abandon(Permits permits, @Nullable Throwable cause) {
+        log.error("Permit {} may be sold with no order. Return its tokens with Gates.refund.", permits.id(), cause);
     }
 
     @Override
     public void close() {
-        retries.shutdownNow();
-        abandonAll();
+        closed = true;
+        for (Permits next = owed.poll(); next != null; next = owed.poll()) {
+            abandon(next, null);
+        }
     }
 }

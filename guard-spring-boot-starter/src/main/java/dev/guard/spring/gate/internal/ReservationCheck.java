@@ -2,24 +2,18 @@ package dev.guard.spring.gate.internal;
 
 import dev.guard.GuardException;
 import dev.guard.gate.Bounds;
-import dev.guard.gate.Reservations;
 import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.TestSlice;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.transaction.TransactionDefinition;
-import org.springframework.transaction.TransactionManager;
-import org.springframework.transaction.interceptor.TransactionAttribute;
-import org.springframework.transaction.interceptor.TransactionAttributeSource;
-import org.springframework.transaction.interceptor.TransactionInterceptor;
 
 /** Stops start-up if a method has {@code payWithin}, but its reservations could not keep their promise. */
 final class ReservationCheck {
@@ -53,22 +47,18 @@ final class ReservationCheck {
         }
     }
 
-    void check(Method method, Class<?> beanClass, String where) {
+    void check(Method method, Class<?> beanClass, SetupMistakes mistakes) {
+        String where = GatedMethod.where(method);
         if (inTestSlice()) {
             return;
         }
         if (!ReservationsConfiguration.hasHandler(context)) {
-            throw new SetupException(
+            mistakes.add(
                     where + " has payWithin, but nothing would undo an order that is not paid.",
                     "Add a bean that implements ReservationHandler.");
         }
-        if (context.getBeanNamesForType(Reservations.class).length == 0) {
-            throw new SetupException(
-                    where + " has payWithin, but the application has a Gates bean of its own and no Reservations bean.",
-                    "Supply both beans, or wrap Guard's in a BeanPostProcessor.");
-        }
         if (!hasDsTransaction(method, beanClass) && !hasSpringTransaction(method, beanClass)) {
-            refuseWithNoTransaction(where);
+            mistakes.check(() -> refuseWithNoTransaction(where));
         }
     }
 
@@ -92,31 +82,11 @@ final class ReservationCheck {
                         .isPresent(DS_TRANSACTIONAL);
     }
 
-    /** It asks the interceptors, since some applications choose transactions by the method's name. */
     private boolean hasSpringTransaction(Method method, Class<?> beanClass) {
-        return context.getBeanProvider(TransactionInterceptor.class).stream().anyMatch(interceptor -> {
-            TransactionAttributeSource source = interceptor.getTransactionAttributeSource();
-            TransactionAttribute settings = source == null ? null : source.getTransactionAttribute(method, beanClass);
-            if (settings == null
-                    || settings.isReadOnly()
-                    || !ENSURE_A_TRANSACTION.contains(settings.getPropagationBehavior())) {
-                return false;
-            }
-            TransactionManager manager = managerOf(settings, interceptor);
-            return manager == null || !context.getBean(LedgerDatabase.class).isElsewhere(manager);
-        });
-    }
-
-    /** Null where only a call will show it. */
-    private @Nullable TransactionManager managerOf(TransactionAttribute settings, TransactionInterceptor interceptor) {
-        String name = settings.getQualifier();
-        if (name != null && !name.isBlank()) {
-            return BeanFactoryAnnotationUtils.qualifiedBeanOfType(
-                    context.getAutowireCapableBeanFactory(), TransactionManager.class, name);
-        }
-        TransactionManager configured = interceptor.getTransactionManager();
-        return configured != null
-                ? configured
-                : context.getBeanProvider(TransactionManager.class).getIfUnique();
+        return DeclaredTransaction.on(method, beanClass, context)
+                .anyMatch(declared -> !declared.settings().isReadOnly()
+                        && ENSURE_A_TRANSACTION.contains(declared.settings().getPropagationBehavior())
+                        && (declared.manager() == null
+                                || !context.getBean(LedgerDatabase.class).isElsewhere(declared.manager())));
     }
 }

@@ -1,6 +1,5 @@
 package dev.guard.spring.gate.internal;
 
-import dev.guard.gate.Gates;
 import dev.guard.gate.ReservationHandler;
 import dev.guard.gate.Reservations;
 import dev.guard.gate.internal.LedgerReservations;
@@ -21,9 +20,8 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.util.function.SingletonSupplier;
 
-/** The {@link Reservations} bean, and its sweep. Spring reads this before it registers Guard's own {@code Gates}. */
+/** The {@link Reservations} bean, and its sweep. */
 @Configuration(proxyBeanMethods = false)
-@ConditionalOnMissingBean(Gates.class)
 final class ReservationsConfiguration {
     private static final int MAX_WORKERS = 4;
 
@@ -34,7 +32,13 @@ final class ReservationsConfiguration {
     @Bean
     @Lazy
     @ConditionalOnMissingBean
-    Reservations guardReservations(
+    Reservations guardReservations(OwnReservations own) {
+        return own.reservations();
+    }
+
+    @Bean
+    @Lazy
+    OwnReservations guardOwnReservations(
             OwnLedger own,
             LedgerDatabase database,
             Sweeper sweeper,
@@ -45,7 +49,7 @@ final class ReservationsConfiguration {
         LedgerReservations reservations = own.gates()
                 .reservations(new ReservationSetup(group, handler, context::publishEvent, CurrentPermit::hasId));
         if (handler == null) {
-            return reservations;
+            return new OwnReservations(reservations);
         }
         JdbcReservationLedger ledger = own.ledger().reservations();
         ledger.checkTable();
@@ -61,7 +65,7 @@ final class ReservationsConfiguration {
             ledger.bringDeadlinesForward(group, time);
             overdue.cancelAllOnThisThread();
         });
-        return reservations;
+        return new OwnReservations(reservations);
     }
 
     /** A quarter of the pool, but two wherever that leaves a connection free, so that one slow handler does not stop all. */
