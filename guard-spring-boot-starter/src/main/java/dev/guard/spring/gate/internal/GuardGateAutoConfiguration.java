@@ -88,10 +88,8 @@ public final class GuardGateAutoConfiguration {
 
     @Bean
     @Lazy
-    Refunds guardGateRefunds(Gates gates, GateWaits waits, Sweeper sweeper) {
-        Refunds refunds = new Refunds(gates, waits);
-        sweeper.repeat(refunds::retry);
-        return refunds;
+    Refunds guardGateRefunds(Gates gates, GateWaits waits) {
+        return new Refunds(gates, waits);
     }
 
     @Bean

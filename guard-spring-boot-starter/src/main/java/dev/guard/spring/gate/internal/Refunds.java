@@ -5,6 +5,7 @@ import dev.guard.Refusal;
 import dev.guard.gate.Gates;
 import dev.guard.gate.internal.BuyersWait;
 import dev.guard.gate.internal.GateWaits;
+import dev.guard.internal.support.Scheduler;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +26,7 @@ final class Refunds implements AutoCloseable {
     private final GateWaits waits;
     private final Queue<Permits> owed = new LinkedBlockingQueue<>(MAX_OWED);
 
+    private final Scheduler retries = new Scheduler("guard-refunds", ROUND, this::retry);
     private volatile boolean closed;
 
     Refunds(Gates gates, GateWaits waits) {
@@ -44,14 +46,13 @@ final class Refunds implements AutoCloseable {
             abandon(permits, null);
         } else if (closed) {
             close();
+        } else {
+            retries.runWithin(ROUND);
         }
     }
 
-    /**
-     * Tries all that is owed again, and returns the time until the next round. A gate that fails is left for that round,
-     * so that one locked row does not hold up the other gates' refunds.
-     */
-    Duration retry() {
+    /** A gate that fails is left for the next round, so that one locked row does not hold up the other gates' refunds. */
+    private @Nullable Duration retry() {
         Set<String> failing = new HashSet<>();
         for (Permits permits : List.copyOf(owed)) {
             if (!failing.contains(permits.first().key()) && settled(permits, () -> refundAfterAnyLateCommit(permits))) {
@@ -60,7 +61,7 @@ final class Refunds implements AutoCloseable {
                 failing.add(permits.first().key());
             }
         }
-        return ROUND;
+        return owed.isEmpty() ? null : ROUND;
     }
 
     /**
@@ -95,6 +96,7 @@ final class Refunds implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        retries.close();
         for (Permits next = owed.poll(); next != null; next = owed.poll()) {
             abandon(next, null);
         }

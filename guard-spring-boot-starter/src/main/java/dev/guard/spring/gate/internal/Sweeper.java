@@ -1,11 +1,14 @@
 package dev.guard.spring.gate.internal;
 
 import dev.guard.GuardException;
+import dev.guard.internal.support.Scheduler;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -18,28 +21,36 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 /** Runs the gates' sweeps on threads of their own, while the application runs. There is no thread until there are gates. */
 final class Sweeper implements SmartLifecycle, AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Sweeper.class);
-    private static final Duration FIRST_DELAY = Duration.ofSeconds(1);
+    private static final Duration PAUSE = Duration.ofSeconds(1);
     private static final Duration MAX_WAIT_AT_STOP = Duration.ofSeconds(5);
 
-    private final ScheduledThreadPoolExecutor threads;
+    private final List<Scheduler> sweeps = new CopyOnWriteArrayList<>();
+    private final ExecutorService threads;
     private final ReadWriteLock work = new ReentrantReadWriteLock();
     private volatile boolean running;
 
     Sweeper() {
-        CustomizableThreadFactory factory = new CustomizableThreadFactory("guard-sweeper-");
+        CustomizableThreadFactory factory = new CustomizableThreadFactory("guard-expiry-");
         factory.setDaemon(true);
-        threads = new ScheduledThreadPoolExecutor(0, factory, new ThreadPoolExecutor.DiscardPolicy());
+        threads = Executors.newCachedThreadPool(factory);
     }
 
     /** {@code sweep} returns the time until its next run. It has a thread to itself, so that no other sweep delays it. */
     void repeat(Supplier<Duration> sweep) {
-        addThreads(1);
-        runAfter(FIRST_DELAY, sweep, false);
+        Scheduler scheduler = new Scheduler("guard-sweeper", PAUSE, () -> {
+            try {
+                return running ? sweep.get() : PAUSE;
+            } catch (GuardException down) {
+                log.debug("A sweep found the database unavailable", down);
+                return PAUSE;
+            }
+        });
+        sweeps.add(scheduler);
+        scheduler.runWithin(PAUSE);
     }
 
     /** An executor with this many threads. It makes its caller wait until one is free, so that no queue builds up. */
     Executor workers(int count) {
-        addThreads(count);
         Semaphore free = new Semaphore(count);
         return task -> {
             try {
@@ -48,47 +59,26 @@ final class Sweeper implements SmartLifecycle, AutoCloseable {
                 Thread.currentThread().interrupt();
                 return;
             }
-            threads.execute(() -> {
-                work.readLock().lock();
-                try {
-                    if (running) {
-                        task.run();
-                    }
-                } catch (RuntimeException e) {
-                    log.error("A sweep of the gates' ledger failed, and will be tried again", e);
-                } finally {
-                    work.readLock().unlock();
-                    free.release();
-                }
-            });
+            try {
+                threads.execute(() -> runThenFree(task, free));
+            } catch (RuntimeException | Error noThread) {
+                free.release();
+                throw noThread;
+            }
         };
     }
 
-    private synchronized void addThreads(int count) {
-        threads.setCorePoolSize(threads.getCorePoolSize() + count);
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // run() logs what fails
-    private void runAfter(Duration time, Supplier<Duration> sweep, boolean failedBefore) {
-        threads.schedule(() -> run(sweep, failedBefore), time.toMillis(), TimeUnit.MILLISECONDS);
-    }
-
-    private void run(Supplier<Duration> sweep, boolean failedBefore) {
-        Duration next = FIRST_DELAY;
-        boolean failed = false;
+    private void runThenFree(Runnable task, Semaphore free) {
+        work.readLock().lock();
         try {
             if (running) {
-                next = sweep.get();
+                task.run();
             }
-        } catch (GuardException down) {
-            log.debug("A sweep found the database unavailable", down);
         } catch (RuntimeException e) {
-            if (running && !failedBefore) {
-                log.error("A sweep of the gates' ledger failed, and will be tried again", e);
-            }
-            failed = true;
+            log.error("A sweep of the gates' ledger failed, and will be tried again", e);
         } finally {
-            runAfter(next, sweep, failed);
+            work.readLock().unlock();
+            free.release();
         }
     }
 
@@ -117,6 +107,7 @@ final class Sweeper implements SmartLifecycle, AutoCloseable {
 
     @Override
     public void close() {
+        sweeps.forEach(Scheduler::close);
         threads.shutdownNow();
     }
 }

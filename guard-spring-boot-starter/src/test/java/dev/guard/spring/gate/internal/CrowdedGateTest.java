@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Gates;
 import dev.guard.gate.internal.LedgerGates;
-import dev.guard.spring.gate.internal.jdbc.Dialect;
 import dev.guard.testing.Database;
 import dev.guard.testing.Race;
 import dev.guard.testing.TestStore;
@@ -19,12 +18,11 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
-import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -83,13 +81,17 @@ class CrowdedGateTest {
     }
 
     @Test
-    void theFirstReleasesTablesSell() {
-        new ResourceDatabasePopulator(new ClassPathResource(Dialect.MYSQL.schemaFile()))
-                .execute(new DriverManagerDataSource(url));
-
+    void aProxyRoundTheGatesChangesNothing() {
+        BeanPostProcessor tracing = new BeanPostProcessor() {
+            @Override
+            public Object postProcessAfterInitialization(Object bean, String name) {
+                return bean instanceof Gates ? new ProxyFactory(bean).getProxy() : bean;
+            }
+        };
         application
-                .withPropertyValues("guard.strict=true")
-                .run(context -> assertThat(rush(context, order -> order)).isZero());
+                .withBean(BeanPostProcessor.class, () -> tracing)
+                .withPropertyValues("guard.jdbc.initialize-schema=always")
+                .run(context -> assertThat(rush(context, order -> order)).isPositive());
     }
 
     @Test

@@ -13,12 +13,15 @@ import dev.guard.GuardException;
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Gates;
 import dev.guard.gate.Permit;
+import dev.guard.gate.Reservations;
+import dev.guard.gate.WaitingRooms;
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.gate.GuardDataSource;
 import dev.guard.spring.internal.RouteProtection;
 import dev.guard.testing.Database;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.lang.reflect.Proxy;
 import java.util.Set;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -105,7 +108,7 @@ class GuardGateAutoConfigurationTest {
     }
 
     @Test
-    void theApplicationsOwnGatesNeedNoDatabase() {
+    void aMockOfTheGatesGetsEverySaleAndNeedsNoDatabase() {
         Gates own = mock();
         Permit permit = Permit.of("id", Till.KEY, "ann", 1, 1);
         when(own.acquire(Till.KEY, "ann", 1)).thenReturn(permit);
@@ -117,6 +120,17 @@ class GuardGateAutoConfigurationTest {
                     context.getBean(Till.class).plain("ann", () -> {});
                     verify(own).confirm(permit);
                 });
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {Gates.class, Reservations.class, WaitingRooms.class})
+    <T> void aBeanOfTheApplicationsInPlaceOfGuardsStopsStartUp(Class<T> type) {
+        T own = type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(),
+                new Class<?>[] {type},
+                (proxy, method, arguments) -> method.invoke("any", arguments)));
+
+        assertFails(onH2().withBean("mine", type, () -> own), "'mine'", "own " + type.getSimpleName());
     }
 
     @ParameterizedTest

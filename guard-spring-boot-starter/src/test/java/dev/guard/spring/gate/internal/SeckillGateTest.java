@@ -35,7 +35,6 @@ import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Role;
 import org.springframework.dao.DataIntegrityViolationException;
@@ -192,19 +191,12 @@ class SeckillGateTest {
     }
 
     @Test
-    void anInterfacesGateThatUsesTheImplementationsNamesStillSellsUnlessStrict() {
-        ApplicationContextRunner kiosk =
-                GateContexts.on(Database.H2.create()).withUserConfiguration(NamedInTheImplementation.class);
-        kiosk.run(context -> {
-            context.getBean(Gates.class).open(GateSpec.of("tea", 9));
-            context.getBean(Kiosk.class).buy("tea");
-
-            assertThat(context.getBean(Gates.class).status("tea").sold()).isOne();
-        });
-        kiosk.withPropertyValues("guard.strict=true")
-                .run(context -> assertThat(context)
-                        .getFailure()
-                        .hasMessageContainingAll("Kiosk.buy", "NamedInTheImplementation"));
+    void anInterfacesGateThatUsesTheImplementationsNamesStopsStartUp() {
+        GateContexts.assertFails(
+                GateContexts.on(Database.H2.create()).withUserConfiguration(NamedInTheImplementation.class),
+                "NamedInTheImplementation.buy",
+                "item",
+                "what");
     }
 
     /** Writes an audit record after the method, which fails. With a database of its own, it does that in a transaction. */

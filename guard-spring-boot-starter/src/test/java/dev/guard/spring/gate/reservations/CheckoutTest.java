@@ -56,7 +56,7 @@ class CheckoutTest {
     private static final WebApp app = Actuator.app(Checkout.class, Trouble.class, Coupons.class)
             .withDatabase(Database.MARIADB.create())
             .withRedis(RedisServer.shared(), "guard:checkout:")
-            .with(Actuator.SECRET, "guard.strict=true", "guard.actuator.write-role=ops", "guard.gate.cooldown=1h")
+            .with(Actuator.SECRET, "guard.actuator.write-role=ops", "guard.gate.cooldown=1h")
             .with("logging.level.dev.guard.gate.internal.OverdueReservations=off")
             .start();
 
