@@ -22,13 +22,12 @@ import org.springframework.util.ReflectionUtils;
 final class OwnProperties {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^:${}]+)");
 
-    /** The manual's examples use this variable, also in profiles that are not active. */
-    private final Set<String> inPlaceholders = new HashSet<>(Set.of("GUARD_SECRET"));
+    private final Set<String> inPlaceholders = new HashSet<>();
 
     private final Set<String> prefixes = new HashSet<>();
 
     OwnProperties(
-            List<EnumerablePropertySource<?>> sources, ConfigurableListableBeanFactory beans, KnownProperties known) {
+            List<EnumerablePropertySource<?>> sources, ConfigurableListableBeanFactory beans, PropertyNames known) {
         for (EnumerablePropertySource<?> source : sources) {
             for (String name : source.getPropertyNames()) {
                 addPlaceholders(String.valueOf(source.getProperty(name)));
@@ -87,10 +86,10 @@ final class OwnProperties {
     }
 
     /** Where a class shares its prefix with Guard, only its own fields and what lies below them count. */
-    private void addBound(String prefix, Class<?> type, KnownProperties known) {
+    private void addBound(String prefix, Class<?> type, PropertyNames known) {
         if (!known.hasGroup(prefix)) {
             prefixes.add(Spelling.flat(prefix));
-        } else if (!known.isBoundBy(type)) {
+        } else if (!PropertyNames.CLASSES.contains(type)) {
             ReflectionUtils.doWithFields(type, field -> prefixes.add(Spelling.flat(prefix + field.getName())));
         }
     }

@@ -1,11 +1,14 @@
 package dev.guard.spring.internal.startup;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
+import org.springframework.context.annotation.Role;
+import org.springframework.beans.factory.config.BeanDefinition;
+import dev.guard.spring.internal.PropertyBinding;
 
 import dev.guard.spring.internal.SetupMistakes;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.core.env.Environment;
 
 /** The start-up checks that no single feature owns. */
 @AutoConfiguration
@@ -13,12 +16,18 @@ public final class SetupChecksAutoConfiguration {
     SetupChecksAutoConfiguration() {}
 
     @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ConfigurationPropertiesBindHandlerAdvisor guardPropertyBinding(SetupMistakes mistakes) {
+        return parent -> new PropertyBinding(parent, mistakes, PropertyNames.CLASSES::contains);
+    }
+
+    @Bean
     static PropertyNamesCheck guardPropertyNamesCheck(ConfigurableEnvironment environment, SetupMistakes mistakes) {
         return new PropertyNamesCheck(environment, mistakes);
     }
 
     @Bean
-    static ProxyCheck guardProxyCheck(ConfigurableListableBeanFactory beans, Environment environment) {
+    static ProxyCheck guardProxyCheck(ConfigurableListableBeanFactory beans) {
         return new ProxyCheck(beans, SetupMistakes.of(beans));
     }
 }

@@ -1,4 +1,5 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.Durations;
 
 import dev.guard.duplicates.internal.Duplicates;
 import dev.guard.ratelimit.OnStoreFailure;
@@ -126,7 +127,7 @@ public final class DuplicateRules {
     }
 
     private Duration windowOf(RejectDuplicates annotation) {
-        Duration within = Durations.parse(annotation.within(), "time", environment);
+        Duration within = Durations.read("within", environment.resolveRequiredPlaceholders(annotation.within()));
         if (within.isNegative() || within.compareTo(LONGEST_WINDOW) > 0) {
             throw new IllegalArgumentException("within must be from 0s to 366d, but is " + annotation.within());
         }

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Map;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 
-/** A misspelt property would leave a route unlimited, so it stops start-up. */
-@ConfigurationProperties(prefix = "guard.rate-limit", ignoreUnknownFields = false)
+/** The settings of rate limits and of duplicates. */
+@ConfigurationProperties("guard.rate-limit")
 public final class RateLimitProperties {
     public enum Headers {
         OFF,

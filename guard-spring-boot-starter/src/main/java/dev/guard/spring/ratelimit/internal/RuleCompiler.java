@@ -1,4 +1,5 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.Durations;
 
 import dev.guard.GuardException;
 import dev.guard.ratelimit.CalendarPeriod;
@@ -99,7 +100,7 @@ public final class RuleCompiler {
                 .prefetch(or(settings.getPrefetch(), annotation.prefetch()));
         String lockFor = resolved(or(settings.getLockFor(), annotation.lockFor()));
         if (!lockFor.isEmpty()) {
-            limit = limit.lockFor(Durations.parse(lockFor, "lockFor", placeholders));
+            limit = limit.lockFor(Durations.read("lockFor", lockFor));
         }
         OnStoreFailure[] policies = annotation.onStoreFailure();
         if (policies.length > 1) {
@@ -126,7 +127,7 @@ public final class RuleCompiler {
             return Limit.of(
                     capacity,
                     given("rate", or(settings.getRate(), annotation.rate())),
-                    Durations.parse(or(settings.getPeriod(), annotation.period()), "period", placeholders));
+                    Durations.read("period", resolved(or(settings.getPeriod(), annotation.period()))));
         }
         RateLimiter annotated = settings.getResetsEach() == null ? annotation : DEFAULTS;
         boolean hasRate = settings.getRate() != null || annotated.rate() != RateLimiter.UNSET;

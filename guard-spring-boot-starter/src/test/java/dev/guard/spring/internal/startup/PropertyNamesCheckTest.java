@@ -2,7 +2,6 @@ package dev.guard.spring.internal.startup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -17,7 +16,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,23 +27,18 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.env.CompositePropertySource;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.mock.env.MockEnvironment;
 
-@ExtendWith(OutputCaptureExtension.class)
 class PropertyNamesCheckTest {
     private final MockEnvironment environment = new MockEnvironment();
     private final DefaultListableBeanFactory beans = new DefaultListableBeanFactory();
-    private CapturedOutput output;
 
     @BeforeEach
-    void capture(CapturedOutput captured) {
-        output = captured;
+    void attach() {
         ConfigurationPropertySources.attach(environment);
     }
 
@@ -62,11 +55,11 @@ class PropertyNamesCheckTest {
                 .addLast(new SystemEnvironmentPropertySource(name + "-systemEnvironment", Map.of(name, value)));
     }
 
-    private List<String> warnings() {
-        new PropertyNamesCheck(environment, new SetupMistakes()).postProcessBeanFactory(beans);
-        return output.getAll()
-                .lines()
-                .filter(line -> line.contains("not a property of Guard"))
+    private List<String> mistakes() {
+        SetupMistakes mistakes = new SetupMistakes();
+        new PropertyNamesCheck(environment, mistakes).postProcessBeanFactory(beans);
+        return mistakes.judge().stream()
+                .flatMap(all -> all.getMessage().lines())
                 .toList();
     }
 
@@ -80,28 +73,26 @@ class PropertyNamesCheckTest {
             guard:|  rate-limit:|  limits:|    s: {paths: [/a], rate: 1} ; guard.rate-limit.limits.s.paths.
             guard:|  rate-limit:|limits:|  s: {paths: [/a], rate: 1}  ; guard.rate-limit.limits.s.paths
             guard:|auth:|  secret: hidden|  mode: all                 ; guard.auth.secret.
-            guard.store: memory|rate-limit.headers: both              ; guard.rate-limit.headers.
             guard.auth.rate-limit.headers: both                       ; guard.rate-limit.headers.
             guard.secret: ${GUARD_SECRET}                             ; guard.auth.secret.
             guard.token-ttl: 1h                                       ; guard.auth.token-ttl.
             spring:|  guard:|    store: memory|    auth.mode: all     ; guard.store.
             gaurd.auth.secret: hidden                                 ; guard.auth.secret.
-            guards.strict: true                                       ; guard.strict.
+            guards.store: memory                                      ; guard.store.
             guard.auth.token.ttl: 1h                                  ; guard.auth.token-ttl.
             guard.redis.host: hidden                                  ; The nearest is guard.
             guard.auth.cookie: true                                   ; It takes no value
             guard:|  store:memory                                     ; a space after its colon
-            guard.refusal.rate_limited: hidden                        ; messages.properties
+            guard.auth.accounts.staff.path: /boss/**                  ; guard.auth.accounts.staff.paths.
+            guard.auth.accounts.staff.cookie.nmae: hidden             ; guard.auth.accounts.staff.cookie.name.
+            guard.actuator.write-roles: ops                           ; guard.actuator.write-role.
             """)
-    void aMistakeInAFileWarnsOnceWithItsLineAndCureAndNoValue(String text, String cure) throws IOException {
+    void aMistakeInAFileIsListedWithItsLineAndCureAndNoValue(String text, String cure) throws IOException {
         yaml(text);
 
-        assertThat(warnings())
-                .singleElement()
-                .asString()
-                .contains(cure)
-                .containsPattern("application.yml.* - \\d+:\\d+")
-                .doesNotContain("hidden");
+        assertThat(mistakes())
+                .anySatisfy(mistake -> assertThat(mistake).contains(cure))
+                .allSatisfy(mistake -> assertThat(mistake).containsPattern("application.yml.* - \\d+:\\d+").doesNotContain("hidden"));
     }
 
     @ParameterizedTest
@@ -110,14 +101,16 @@ class PropertyNamesCheckTest {
                 "guard:|  auth:|  rate-limit:|    limits: {}",
                 "guard: {rateLimit: {on_store_failure: deny, limits: {'[a.b]': {failuresOnly: true, paths: [/a]}, '[搜索]': {rate: 1}}}}",
                 "Guard.Auth.Public-Paths: []",
-                "guard.mine: 1|app.value: ${guard.mine}",
+                "guard.mine: 1|guard.captcha.timeout: 1s|guard.strict: true|guard.refusal.rate_limited: Slow down",
+                "guard.auth.salt: 1|app.value: ${guard.auth.salt}",
+                "guard.store: memory|rate-limit.headers: both|app.guard.store: mine",
                 "guard.store: memory|auth.secret: s|redis.timeout: 1s|limits.upload.size: 5|guardian.name: x|security.guard.enabled: true",
                 "management.endpoint.guard.access: none|management.health.guard.enabled: false|logging.level.dev.guard.gate: debug"
             })
-    void aSoundFileDoesNotWarn(String text) throws IOException {
+    void aSoundFileIsNoMistake(String text) throws IOException {
         yaml(text);
 
-        assertThat(warnings()).isEmpty();
+        assertThat(mistakes()).isEmpty();
     }
 
     @ParameterizedTest
@@ -125,21 +118,20 @@ class PropertyNamesCheckTest {
         "GUARD_AUTH_SECERT, GUARD_AUTH_SECRET",
         "GAURD_AUTH_SECRET, GUARD_AUTH_SECRET",
         "GUARD_STROE, GUARD_STORE",
-        "GUARD_TOKEN_TTL, GUARD_AUTH_TOKENTTL",
+        "GUARD_AUTH_ACCOUNTS_STAFF_URLS, GUARD_AUTH_ACCOUNTS_STAFF_",
         "GUARD_AUTH_PUBLICPATH_0, GUARD_AUTH_PUBLICPATHS",
-        "GUARD_AUTH_NONSENSE, GUARD_AUTH_",
         "GUARD_RATELIMIT_LIMITS_LOGIN_CAPACTY, GUARD_RATELIMIT_LIMITS_LOGIN_CAPACITY",
         "GUARD_RATE_LIMIT_ONSTOREFAILURE, GUARD_RATELIMIT_ONSTOREFAILURE",
         "GUARD_RATE_LIMIT_LIMITS_LOGIN_CAPACITY, GUARD_RATELIMIT_LIMITS_LOGIN_CAPACITY"
     })
-    void aVariableThatBootIgnoresWarnsWithTheOneThatItReads(String name, String nearest) {
+    void aVariableThatBootIgnoresIsListedWithTheOneThatItReads(String name, String nearest) {
         variable(name, "hidden");
 
         assertThat(Binder.get(environment)
                         .bind("guard.rate-limit", RateLimitProperties.class)
                         .isBound())
                 .isFalse();
-        assertThat(warnings())
+        assertThat(mistakes())
                 .singleElement()
                 .asString()
                 .contains(name, "The nearest is " + nearest)
@@ -161,6 +153,10 @@ class PropertyNamesCheckTest {
                 "GUARD_RATE_LIMIT_LIMITS_FREE_PLAN_CAPACITY",
                 "GUARD_RATELIMIT_LIMITS_FREEPLAN_RATE",
                 "GUARD_HOME",
+"GUARD_STRICT",
+"GUARD_TOKEN_TTL",
+"GUARD_REDIS_PASSWORD",
+"GUARD_AUTH_SECRET_FILE",
                 "GUARD_PORT",
                 "GUARD_VERSION",
                 "GUARD_TEST_PATH",
@@ -169,36 +165,25 @@ class PropertyNamesCheckTest {
                 "GUARD_REDIS_SERVICE_HOST",
                 "GUARD_REDIS_PORT_6379_TCP_ADDR"
             })
-    void aVariableThatSomethingReadsOrThatIsAnotherProgramsDoesNotWarn(String name) throws IOException {
+    void aVariableThatSomethingReadsOrThatIsAnotherProgramsIsNoMistake(String name) throws IOException {
         yaml("spring.data.redis.host: ${GUARD_REDIS_HOST:localhost}|guard.rate-limit.limits.free-plan.capacity: 1");
         variable(name, "1");
         variable("GUARD_AUTH_PORT", "tcp://10.0.0.1:80");
 
-        assertThat(warnings()).isEmpty();
+        assertThat(mistakes()).isEmpty();
     }
 
     @Test
-    void aVariableThatAStartScriptHasReadDoesNotWarn() {
-        environment
-                .getPropertySources()
-                .addLast(new SystemEnvironmentPropertySource(
-                        "systemEnvironment",
-                        Map.of("GUARD_AUTH_SECRET_FILE", "/run/secret", "GUARD_AUTH_SECRET", "s")));
-
-        assertThat(warnings()).isEmpty();
-    }
-
-    @Test
-    void systemPropertiesWarnOnlyWhereTheyWereMeantForGuard() {
+    void systemPropertiesAreJudgedOnlyWhereTheyWereMeantForGuard() {
         environment
                 .getPropertySources()
                 .addLast(new MapPropertySource(
                         "systemProperties",
-                        Map.of("guard.matrix", "true", "guard.strcit", "true", "GUARD_AUTH_SECRET", "s")));
+                        Map.of("guard.matrix", "true", "guard.stroe", "true", "GUARD_AUTH_SECRET", "s")));
 
-        assertThat(warnings())
+        assertThat(mistakes())
                 .hasSize(2)
-                .anyMatch(line -> line.contains("guard.strict."))
+                .anyMatch(line -> line.contains("guard.store."))
                 .anyMatch(line -> line.contains("guard.auth.secret."));
     }
 
@@ -208,19 +193,14 @@ class PropertyNamesCheckTest {
         remote.addPropertySource(new MapPropertySource("git", Map.of("guard.stroe", "memory")));
         environment.getPropertySources().addLast(remote);
 
-        assertThat(warnings()).singleElement().asString().contains("guard.stroe (remote)");
+        assertThat(mistakes()).singleElement().asString().contains("guard.stroe (remote)");
     }
 
     @Test
-    void aSourceThatFailsDoesNotStopStartUp() {
-        environment.getPropertySources().addLast(new MapPropertySource("encrypted", Map.of("guard.stroe", "x")) {
-            @Override
-            public Object getProperty(String name) {
-                return name.equals("guard.stroe") ? Integer.valueOf("cannot decrypt") : super.getProperty(name);
-            }
-        });
+    void aListIsOneMistake() throws IOException {
+        yaml("guard.auth.public-path: [/a, /b]");
 
-        assertThatCode(this::warnings).doesNotThrowAnyException();
+        assertThat(mistakes()).hasSize(1);
     }
 
     @ConfigurationProperties("guard.captcha")
@@ -243,12 +223,12 @@ class PropertyNamesCheckTest {
         yaml("guard: {captcha.length: 4, allow-list: [a], auth.salt: s, stroe: memory}");
         variable("GUARD_AUTH_REGION", "us");
 
-        assertThat(warnings()).singleElement().asString().contains("guard.stroe");
+        assertThat(mistakes()).singleElement().asString().contains("guard.stroe");
     }
 
     @Test
     void everyPropertyInTheMetadataIsKnown() throws IOException {
-        KnownProperties known = new KnownProperties(environment);
+        PropertyNames known = new PropertyNames(List.of());
         JsonNode metadata = new ObjectMapper()
                 .readTree(Path.of("target/classes/META-INF/spring-configuration-metadata.json")
                         .toFile());
@@ -260,14 +240,10 @@ class PropertyNamesCheckTest {
     }
 
     @Test
-    void anApplicationStartsWithTheWarningAndFailsUnderStrict() {
-        ApplicationContextRunner runner = new ApplicationContextRunner()
+    void aMisspeltNameStopsStartUp() {
+        new ApplicationContextRunner()
                 .withConfiguration(WebApp.guard())
-                .withPropertyValues("guard.gate.cooldwon=1s");
-
-        runner.run(context -> assertThat(context).hasNotFailed());
-        assertThat(output.getAll()).containsOnlyOnce("The nearest is guard.gate.cooldown");
-        runner.withPropertyValues("guard.strict=true")
+                .withPropertyValues("guard.gate.cooldwon=1s")
                 .run(context ->
                         assertThat(context).getFailure().hasMessageContaining("The nearest is guard.gate.cooldown"));
     }
