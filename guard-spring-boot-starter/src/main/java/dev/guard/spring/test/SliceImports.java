@@ -3,6 +3,7 @@ package dev.guard.spring.test;
 import dev.guard.spring.gate.internal.GuardGateAutoConfiguration;
 import dev.guard.spring.internal.SetupAutoConfiguration;
 import dev.guard.spring.internal.expression.KeyExpressionsAutoConfiguration;
+import dev.guard.spring.internal.startup.SetupChecksAutoConfiguration;
 import dev.guard.spring.ratelimit.internal.config.GuardRateLimitAutoConfiguration;
 import dev.guard.spring.ratelimit.internal.config.GuardUserLimitAutoConfiguration;
 import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
@@ -14,6 +15,7 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 /** What a {@code @WebMvcTest} or a {@code @WebFluxTest} gets: every check, and no monitoring. */
 @ImportAutoConfiguration({
     SetupAutoConfiguration.class,
+    SetupChecksAutoConfiguration.class,
     GuardStoreAutoConfiguration.class,
     GuardWebAutoConfiguration.class,
     GuardWebFluxAutoConfiguration.class,
