@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.aop;
 
-import dev.guard.spring.internal.outcome.EndListener;
+import dev.guard.spring.internal.request.EndListener;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;

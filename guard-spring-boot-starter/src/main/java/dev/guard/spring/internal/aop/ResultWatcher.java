@@ -1,7 +1,6 @@
 package dev.guard.spring.internal.aop;
 
-import dev.guard.spring.internal.outcome.EndListener;
-import dev.guard.spring.internal.outcome.Ending;
+import dev.guard.spring.internal.request.EndListener;
 import dev.guard.spring.internal.request.ResponseView;
 import dev.guard.spring.internal.servlet.MvcResults;
 import java.lang.reflect.Method;

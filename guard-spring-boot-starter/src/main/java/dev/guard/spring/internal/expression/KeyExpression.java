@@ -30,7 +30,7 @@ public final class KeyExpression {
     private final List<Part> parts;
     private final boolean usesUser;
     private final BiFunction<Part, Call, CallContext> contexts;
-    private final KeyWarnings warnings;
+    private final KeyCheck warnings;
     private final AtomicBoolean loggedOddValue = new AtomicBoolean();
 
     KeyExpression(
@@ -38,7 +38,7 @@ public final class KeyExpression {
             String where,
             List<Part> parts,
             BiFunction<Part, Call, CallContext> contexts,
-            KeyWarnings warnings) {
+            KeyCheck warnings) {
         this.source = source;
         this.where = where;
         this.parts = parts;

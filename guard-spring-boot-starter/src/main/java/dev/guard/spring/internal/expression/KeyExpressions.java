@@ -110,7 +110,7 @@ public final class KeyExpressions {
                 where,
                 parts,
                 (part, call) -> contextFor(part, call, parameters),
-                new KeyWarnings(
+                new KeyCheck(
                         text, where, mistakes, spel -> !resolved.contains("${") && readsSomething(spel, parameters)));
     }
 

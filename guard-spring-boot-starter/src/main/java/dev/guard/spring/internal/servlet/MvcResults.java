@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.servlet;
 
-import dev.guard.spring.internal.outcome.EndListener;
+import dev.guard.spring.internal.request.EndListener;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.OutputStream;

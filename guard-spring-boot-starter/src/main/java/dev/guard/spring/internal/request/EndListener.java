@@ -1,4 +1,4 @@
-package dev.guard.spring.internal.outcome;
+package dev.guard.spring.internal.request;
 
 import java.io.InterruptedIOException;
 import java.util.Objects;

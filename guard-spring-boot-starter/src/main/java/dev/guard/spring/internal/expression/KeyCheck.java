@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.springframework.core.ResolvableType;
 
 /** Looks at start-up for a key that works, but cannot be what its author meant. */
-final class KeyWarnings {
+final class KeyCheck {
     /** Something like {@code user.id}, {@code header['X-Key']} or {@code @plans.of(user.id)}. */
     private static final String REFERENCE = "@?[\\p{L}_](?:[\\p{L}\\p{N}_.?()\\[\\]]|'[^']*')*";
 
@@ -26,7 +26,7 @@ final class KeyWarnings {
     private final Predicate<String> readsSomething;
 
     /** @param readsSomething whether some SpEL compiles at this place, and reads a parameter, the caller or a bean */
-    KeyWarnings(String source, String where, SetupMistakes mistakes, Predicate<String> readsSomething) {
+    KeyCheck(String source, String where, SetupMistakes mistakes, Predicate<String> readsSomething) {
         this.place = "The expression \"" + source + "\" in " + where;
         this.mistakes = mistakes;
         this.readsSomething = readsSomething;

@@ -22,7 +22,7 @@ import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.springframework.mock.env.MockEnvironment;
 
 /** Under {@code guard.strict}, where each warning is an exception. */
-class KeyWarningsTest {
+class KeyCheckTest {
     record Order(String train, Date date, java.sql.Date day, Calendar start, List<Date> dates, DayOfWeek weekday) {}
 
     interface Shop {

@@ -1,4 +1,4 @@
-package dev.guard.spring.internal.outcome;
+package dev.guard.spring.internal.aop;
 
 import org.jspecify.annotations.Nullable;
 
