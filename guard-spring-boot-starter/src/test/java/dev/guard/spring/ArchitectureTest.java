@@ -1,4 +1,5 @@
 package dev.guard.spring;
+import org.springframework.context.annotation.Configuration;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -34,13 +35,9 @@ class ArchitectureTest {
             .withImportOption(location -> !location.contains("-tests.jar"))
             .importPackages("dev.guard");
 
-    /** Public types of 0.1.0, which cannot move. */
-    private static final Class<?>[] RELEASED_WITH_SERVLET_TYPES = {
-        RefusalFormat.class,
-        RefusalWriter.class,
-        GuardWebAutoConfiguration.class,
-        GuardSecurity.class,
-        GuardRequests.class
+    /** Static methods have no bean to ask, so these reach into the internals. So do the helpers for tests. */
+    private static final Class<?>[] STATIC_ENTRY_POINTS = {
+        GuardContext.class, ReactiveGuardContext.class, GuardSecurity.class
     };
 
     @Test
@@ -70,7 +67,7 @@ class ArchitectureTest {
                 .toArray(String[]::new);
         noClasses()
                 .that()
-                .resideInAnyPackage("dev.guard." + feature + "..", "dev.guard.internal")
+                .resideInAnyPackage("dev.guard." + feature + "..", "dev.guard.internal..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(others)
@@ -110,7 +107,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("..servlet..")
                 .and()
-                .doNotBelongToAnyOf(RELEASED_WITH_SERVLET_TYPES)
+                .doNotBelongToAnyOf(RefusalFormat.class, RefusalWriter.class, GuardSecurity.class, GuardRequests.class, GuardWebAutoConfiguration.class)
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.resideInAnyPackage(
                                 "jakarta.servlet..",
@@ -185,14 +182,62 @@ class ArchitectureTest {
                 .check(GUARD);
     }
 
-    /** In the core a feature counts as one package with its internals, whose checks its public value types call. */
-    @ParameterizedTest
-    @ValueSource(strings = {"dev.guard.(*)..", "dev.guard.spring.(**)"})
-    void noPackagesDependOnEachOtherInACycle(String packages) {
-        SlicesRuleDefinition.slices()
-                .matching(packages)
+    @Test
+    void noPackagesDependOnEachOtherInACycle() {
+        SlicesRuleDefinition.slices().matching("dev.(**)").should().beFreeOfCycles().check(GUARD);
+    }
+
+    @Test
+    void theApiImportsNoInternals() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..internal..", "dev.guard.spring.test")
+                .and()
+                .doNotBelongToAnyOf(STATIC_ENTRY_POINTS)
                 .should()
-                .beFreeOfCycles()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.guard..internal..")
+                .check(GUARD);
+    }
+
+    @Test
+    void theStartersApiPackagesHoldNoWiringAndNoHiddenClasses() {
+        classes()
+                .that()
+                .resideInAPackage("dev.guard.spring..")
+                .and()
+                .resideOutsideOfPackage("..internal..")
+                .and()
+                .areTopLevelClasses()
+                .and()
+                .doNotHaveSimpleName("package-info")
+                .should()
+                .bePublic()
+                .andShould()
+                .notBeMetaAnnotatedWith(Configuration.class)
+                .check(GUARD);
+    }
+
+    @Test
+    void theStartersSharedCodeImportsNoFeature() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.guard.spring.internal..")
+                .should()
+                .dependOnClassesThat(resideInAPackage("dev.guard.spring.*..")
+                        .and(DescribedPredicate.not(JavaClass.Predicates.resideInAnyPackage(
+                                "dev.guard.spring.internal..", "dev.guard.spring.annotation"))))
+                                .check(GUARD);
+    }
+
+    @Test
+    void theSmallToolsKnowNothingOfRedis() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.guard.internal.support")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.guard.internal.redis")
                 .check(GUARD);
     }
 
