@@ -1,5 +1,4 @@
 package dev.guard.spring;
-import org.springframework.context.annotation.Configuration;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -28,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.annotation.Configuration;
 
 class ArchitectureTest {
     private static final JavaClasses GUARD = new ClassFileImporter()
@@ -107,7 +107,12 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("..servlet..")
                 .and()
-                .doNotBelongToAnyOf(RefusalFormat.class, RefusalWriter.class, GuardSecurity.class, GuardRequests.class, GuardWebAutoConfiguration.class)
+                .doNotBelongToAnyOf(
+                        RefusalFormat.class,
+                        RefusalWriter.class,
+                        GuardSecurity.class,
+                        GuardRequests.class,
+                        GuardWebAutoConfiguration.class)
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.resideInAnyPackage(
                                 "jakarta.servlet..",
@@ -184,7 +189,11 @@ class ArchitectureTest {
 
     @Test
     void noPackagesDependOnEachOtherInACycle() {
-        SlicesRuleDefinition.slices().matching("dev.(**)").should().beFreeOfCycles().check(GUARD);
+        SlicesRuleDefinition.slices()
+                .matching("dev.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(GUARD);
     }
 
     @Test
@@ -227,7 +236,7 @@ class ArchitectureTest {
                 .dependOnClassesThat(resideInAPackage("dev.guard.spring.*..")
                         .and(DescribedPredicate.not(JavaClass.Predicates.resideInAnyPackage(
                                 "dev.guard.spring.internal..", "dev.guard.spring.annotation"))))
-                                .check(GUARD);
+                .check(GUARD);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.guard.spring.test;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.spring.internal.servlet.RequestUser;
+import dev.guard.spring.test.internal.TestPermissions;
 import org.springframework.context.ApplicationContext;
 import org.springframework.test.web.servlet.request.RequestPostProcessor;
 import org.springframework.web.context.support.WebApplicationContextUtils;
@@ -28,7 +29,7 @@ public final class GuardRequests {
      */
     public static RequestPostProcessor user(String account, Login login, String... permissions) {
         return request -> {
-            request.setAttribute(RequestUser.ATTRIBUTE, TestUser.of(account, login, permissions));
+            request.setAttribute(RequestUser.ATTRIBUTE, TestPermissions.user(account, login, permissions));
             return request;
         };
     }

@@ -3,6 +3,7 @@ package dev.guard.spring.test;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.spring.internal.reactive.ExchangeView;
+import dev.guard.spring.test.internal.TestPermissions;
 import org.springframework.test.web.reactive.server.WebTestClientConfigurer;
 
 /**
@@ -36,7 +37,7 @@ public final class ReactiveGuardRequests {
             }
             server.filters(filters -> filters.add(0, (exchange, chain) -> {
                 exchange.getAttributes()
-                        .putIfAbsent(ExchangeView.USER_ATTRIBUTE, TestUser.of(account, login, permissions));
+                        .putIfAbsent(ExchangeView.USER_ATTRIBUTE, TestPermissions.user(account, login, permissions));
                 return chain.filter(exchange);
             }));
         };

@@ -1,5 +1,7 @@
-package dev.guard.spring.test;
+package dev.guard.spring.test.internal.config;
 
+import dev.guard.spring.test.AutoConfigureGuard;
+import dev.guard.spring.test.internal.TestPermissions;
 import dev.guard.spring.test.internal.reactive.ReactiveTestUserBeans;
 import dev.guard.spring.test.internal.servlet.TestUserBeans;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package dev.guard.spring.test;
+package dev.guard.spring.test.internal.config;
 
 import static dev.guard.spring.test.GuardRequests.service;
 import static dev.guard.spring.test.GuardRequests.user;
@@ -18,6 +18,8 @@ import dev.guard.session.GuardUser;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.spring.annotation.RequireLogin;
+import dev.guard.spring.test.GuardTestStore;
+import dev.guard.spring.test.WithGuardUser;
 import dev.guard.spring.testing.WebApp;
 import java.time.Duration;
 import java.time.Instant;

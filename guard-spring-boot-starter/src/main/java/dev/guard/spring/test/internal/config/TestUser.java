@@ -1,11 +1,12 @@
-package dev.guard.spring.test;
+package dev.guard.spring.test.internal.config;
 
 import dev.guard.session.GuardUser;
 import dev.guard.session.Login;
+import dev.guard.spring.test.WithGuardUser;
+import dev.guard.spring.test.internal.TestPermissions;
 import dev.guard.spring.test.internal.reactive.ReactiveTestUserBeans;
 import dev.guard.spring.test.internal.reactive.TestContextUser;
 import dev.guard.spring.test.internal.servlet.TestThreadUser;
-import java.util.List;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.test.context.TestContext;
@@ -16,14 +17,6 @@ import org.springframework.util.ClassUtils;
 /** Applies {@link WithGuardUser} for the length of each test method. */
 final class TestUser extends AbstractTestExecutionListener {
     private static final String UNDO = TestUser.class.getName() + ".undo";
-
-    static GuardUser of(String account, Login login, String... permissions) {
-        GuardUser user = GuardUser.of(account, login, "test");
-        if (permissions.length > 0) {
-            TestPermissions.state(user, List.of(permissions));
-        }
-        return user;
-    }
 
     @Override
     public void beforeTestMethod(TestContext test) {
@@ -68,7 +61,7 @@ final class TestUser extends AbstractTestExecutionListener {
             String[] parts = nameAndValue("data", value);
             login = login.data(parts[0], parts[1].strip());
         }
-        return of(annotation.account(), login, annotation.permissions());
+        return TestPermissions.user(annotation.account(), login, annotation.permissions());
     }
 
     private static String[] nameAndValue(String kind, String text) {

@@ -1,4 +1,4 @@
-package dev.guard.spring.test;
+package dev.guard.spring.test.internal.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.guard.GuardException;
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Gates;
+import dev.guard.spring.test.AutoConfigureGuard;
+import dev.guard.spring.test.WithGuardUser;
 import dev.guard.spring.testing.WebApp;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;

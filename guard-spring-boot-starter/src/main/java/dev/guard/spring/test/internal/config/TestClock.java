@@ -1,4 +1,4 @@
-package dev.guard.spring.test;
+package dev.guard.spring.test.internal.config;
 
 import java.time.Duration;
 import java.time.Instant;

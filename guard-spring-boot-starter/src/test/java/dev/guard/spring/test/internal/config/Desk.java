@@ -1,4 +1,4 @@
-package dev.guard.spring.test;
+package dev.guard.spring.test.internal.config;
 
 import dev.guard.session.GuardUser;
 import dev.guard.spring.GuardContext;

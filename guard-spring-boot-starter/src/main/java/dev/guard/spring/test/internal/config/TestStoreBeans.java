@@ -1,4 +1,4 @@
-package dev.guard.spring.test;
+package dev.guard.spring.test.internal.config;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.support.Observer;
@@ -8,12 +8,12 @@ import org.springframework.context.annotation.Bean;
 /** Takes the place of the configured store. */
 final class TestStoreBeans {
     @Bean
-    GuardTestStore guardTestStore(ObjectProvider<Observer> observers) {
-        return new GuardTestStore(observers.getIfAvailable(() -> Observer.NONE));
+    MemoryTestStore guardTestStore(ObjectProvider<Observer> observers) {
+        return new MemoryTestStore(observers.getIfAvailable(() -> Observer.NONE));
     }
 
     @Bean
-    Backend guardTestBackend(GuardTestStore store) {
+    Backend guardTestBackend(MemoryTestStore store) {
         return store.backend();
     }
 }
