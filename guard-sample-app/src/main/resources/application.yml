@@ -1,6 +1,5 @@
 # With no profile: one node, the memory store and H2. Everything is gone at the next start.
 guard:
-  strict: true
   store: memory
   auth:
     secret: ${GUARD_SECRET:${random.value}${random.value}}

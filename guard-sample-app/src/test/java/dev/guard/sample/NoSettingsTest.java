@@ -9,10 +9,15 @@ import static dev.guard.sample.Shop.outcome;
 import static dev.guard.sample.Shop.register;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.guard.testing.Http;
 import dev.guard.testing.RedisServer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 class NoSettingsTest {
     @Test
@@ -33,6 +38,20 @@ class NoSettingsTest {
             assertThat(outcome(logIn(visitor, "admin", "admin"))).isEqualTo("bad_credentials");
             assertThat(outcome(logIn(visitor, "admin", ""))).isEqualTo("invalid_request");
         }
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aLoginAndASaleLeaveNoWarningInTheLog(CapturedOutput output) {
+        try (Node node = Node.start()) {
+            expect(201, buy(node.http().bearer(Shop.newMember(node.http())), "G1"));
+            LoggerFactory.getLogger(getClass()).warn("The only warning");
+        }
+
+        assertThat(output.getAll().lines())
+                .filteredOn(line -> line.contains("WARN") || line.contains("ERROR"))
+                .singleElement(STRING)
+                .endsWith("The only warning");
     }
 
     @Test

@@ -1,166 +1,162 @@
 package dev.guard.upgrade;
 
-import static dev.guard.upgrade.ReleasedApplication.CURRENT_JARS;
-import static dev.guard.upgrade.ReleasedApplication.RELEASED_JARS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.guard.testing.Database;
-import dev.guard.testing.Http;
 import dev.guard.testing.RedisServer;
-import dev.guard.upgrade.ReleasedApplication.Node;
-import java.net.URI;
-import java.nio.file.Path;
-import java.time.Duration;
+import dev.guard.testing.ServerProcess;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.sql.SQLException;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.h2.tools.Server;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestFactory;
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
+import org.springframework.test.util.ReflectionTestUtils;
 
 /**
- * A rolling upgrade: a release creates the tables and sells, and then a node of the working tree joins it. That node
- * either brings the schema up to date or leaves it alone. {@code .ci/upgrade} runs this test.
+ * What a release stored opens whole on the working tree. A node on the release's own jars runs the first half of every
+ * case, and is killed. A node of the working tree then migrates the tables, and runs {@link Afterwards the second
+ * halves}. {@code .ci/upgrade} runs this test.
  */
 class UpgradeIT {
+    private static final Application CURRENT = Application.current();
+    private static final List<Class<?>> SINCE_0_1 = List.of(SessionCases.class, BucketCases.class, GateCases.class);
+    private static final List<Class<?>> SINCE_0_2 =
+            List.of(AccountCases.class, LockCases.class, ReservationCases.class, RoomCases.class);
+
     @Nested
-    class MigratingMariadb extends RollingUpgrade implements ReservationsBesideTheRelease {
-        MigratingMariadb() {
-            super(Database.MARIADB, "always");
+    class OnMariadb extends Upgrades {
+        OnMariadb() {
+            super(Database.MARIADB.create(), "mysql");
         }
     }
 
     @Nested
     @Tag("matrix")
-    class OnTheOldTablesOfPostgresql extends RollingUpgrade {
-        OnTheOldTablesOfPostgresql() {
-            super(Database.POSTGRESQL, "never");
+    class OnPostgresql extends Upgrades {
+        OnPostgresql() {
+            super(Database.POSTGRESQL.create(), "postgresql");
         }
     }
 
     @Nested
     @Tag("matrix")
-    class MigratingPostgresql extends RollingUpgrade implements ReservationsBesideTheRelease {
-        MigratingPostgresql() {
-            super(Database.POSTGRESQL, "always");
+    class OnH2 extends Upgrades {
+        OnH2() throws SQLException {
+            super(servedH2(), "h2");
         }
     }
 
-    @Nested
-    @Tag("matrix")
-    class OnTheOldTablesOfMariadb extends RollingUpgrade {
-        OnTheOldTablesOfMariadb() {
-            super(Database.MARIADB, "never");
-        }
+    /** The database lives in this JVM, so that it outlasts a node. */
+    private static String servedH2() throws SQLException {
+        System.setProperty("h2.bindAddress", "127.0.0.1");
+        String local = Database.H2.create();
+        new DriverManagerDataSource(local).getConnection().close();
+        String port = String.valueOf(ServerProcess.freePort());
+        Server.createTcpServer("-tcpPort", port, "-tcpDaemon").start();
+        return local.replace("jdbc:h2:", "jdbc:h2:tcp://127.0.0.1:" + port + "/");
     }
 
-    @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-    abstract static class RollingUpgrade implements SharedSessions, SharedLimits, SharedGates {
-        private final Database database;
-        private final String initializeSchema;
-        private RedisServer redis;
-        private JdbcTemplate sql;
-        private Node old;
-        private Node current;
-        private String earlierGate;
-        private String earlierSale;
-        private JsonNode earlierBooks;
+    abstract static class Upgrades {
+        private final RedisServer redis = RedisServer.start();
+        private final List<Node> nodes = new ArrayList<>();
+        private final String url;
+        private final String dialect;
+        private final JdbcTemplate sql;
+        /** It is about noon there, so no day ends during the test. */
+        private final String zone =
+                String.format(Locale.ROOT, "GMT%+d", 12 - LocalTime.now(ZoneOffset.UTC).getHour());
 
-        RollingUpgrade(Database database, String initializeSchema) {
-            this.database = database;
-            this.initializeSchema = initializeSchema;
-        }
-
-        @BeforeAll
-        void start() {
-            redis = RedisServer.start();
-            String url = database.create();
+        Upgrades(String url, String dialect) {
+            this.url = url;
+            this.dialect = dialect;
             sql = new JdbcTemplate(new DriverManagerDataSource(url));
             sql.execute("CREATE TABLE orders (id VARCHAR(255) PRIMARY KEY, gate VARCHAR(255), buyer VARCHAR(255))");
-            old = ReleasedApplication.start(RELEASED_JARS, redis, url, "always");
-            sellBeforeTheUpgrade();
-            current = ReleasedApplication.start(CURRENT_JARS, redis, url, initializeSchema);
+            sql.execute("CREATE TABLE cancellations (id VARCHAR(255), how VARCHAR(255))");
         }
 
-        /** Leaves a value in every column: ann is at her limit, and bob's sale was refunded. */
-        private void sellBeforeTheUpgrade() {
-            earlierGate = open(oldNode(), "tokens=5&limit=2&cooldown=PT0S");
-            earlierSale = buy(oldNode(), earlierGate, "ann");
-            ok(oldNode().post(earlierGate + "/refund?id=" + buy(oldNode(), earlierGate, "bob")));
-            for (String change : List.of("amend?limit=1", "restock?delta=4", "pause", "sold-out?value=true")) {
-                ok(oldNode().post(earlierGate + "/" + change));
+        @TestFactory
+        Stream<DynamicTest> from010() {
+            return upgrade(start(Application.released("0.1.0", "0.1.0"), "always"), SINCE_0_1);
+        }
+
+        @TestFactory
+        Stream<DynamicTest> from020() {
+            return upgrade(
+                    start(Application.released("0.2.0", "0.2.0"), "always"),
+                    Stream.concat(SINCE_0_1.stream(), SINCE_0_2.stream()).toList());
+        }
+
+        /** 0.2.0 also ran without the tables for reservations and rooms. */
+        @TestFactory
+        Stream<DynamicTest> from020WithOnlyItsFirstScript() throws IOException {
+            Application release = Application.released("0.2.0", "0.1.0");
+            URL[] starter = {release.jars().get(1).toUri().toURL()};
+            try (URLClassLoader jar = new URLClassLoader(starter, null)) {
+                new ResourceDatabasePopulator(new ClassPathResource("dev/guard/jdbc/schema-" + dialect + ".sql", jar))
+                        .execute(sql.getDataSource());
             }
-            earlierBooks = describe(oldNode(), earlierGate);
+            return upgrade(start(release, "never"), List.of(GateCases.class));
         }
 
-        @AfterAll
+        private Stream<DynamicTest> upgrade(Node old, List<Class<?>> cases) {
+            Map<String, Afterwards> checks = new LinkedHashMap<>();
+            for (Class<?> type : cases) {
+                for (Method method : type.getDeclaredMethods()) {
+                    if (method.getReturnType() == Afterwards.class) {
+                        checks.put(method.getName(), ReflectionTestUtils.invokeMethod(type, method.getName(), old));
+                    }
+                }
+            }
+            old.process().close();
+
+            Node current = start(CURRENT, "always");
+            checks.put("theLogHasNoWarning", node -> assertThat(
+                            node.process().output().lines())
+                    .filteredOn(line -> line.startsWith("ERROR ") || line.startsWith("WARN dev.guard"))
+                    .isEmpty());
+            return checks.entrySet().stream()
+                    .map(check ->
+                            dynamicTest(check.getKey(), () -> check.getValue().check(current)));
+        }
+
+        private Node start(Application application, String initializeSchema) {
+            Node node = Node.start(
+                    application,
+                    sql,
+                    List.of(
+                            "spring.data.redis.host=" + redis.host(),
+                            "spring.data.redis.port=" + redis.port(),
+                            "spring.datasource.url=" + url,
+                            "guard.zone=" + zone,
+                            "guard.jdbc.initialize-schema=" + initializeSchema,
+                            "logging.pattern.console=%level %logger: %message%n"));
+            nodes.add(node);
+            return node;
+        }
+
+        @AfterEach
         void stop() {
-            List<Node> nodes = Stream.of(old, current).filter(Objects::nonNull).toList();
             nodes.forEach(node -> node.process().close());
             redis.close();
-            for (Node node : nodes) {
-                assertThat(node.process().output().lines()).noneMatch(line -> line.contains(" ERROR "));
-            }
-        }
-
-        @Test
-        void eachNodeRunsItsOwnJars() {
-            assertThat(jarsOf(oldNode())).isEqualTo(RELEASED_JARS);
-            assertThat(jarsOf(newNode())).containsExactlyInAnyOrderElementsOf(CURRENT_JARS);
-        }
-
-        @Test
-        void rowsFromBeforeTheUpgradeOpenWholeAndTheSaleGoesOn() {
-            JsonNode books = describe(newNode(), earlierGate);
-            assertThat(books).isEqualTo(earlierBooks);
-            assertThat(books.path("remaining").asInt()).isEqualTo(8);
-            assertThat(books.findValuesAsText("refunded")).containsExactlyInAnyOrder("true", "false");
-
-            ok(newNode().post(earlierGate + "/resume"));
-            ok(newNode().post(earlierGate + "/sold-out?value=false"));
-            buy(newNode(), earlierGate, "bob");
-            // Redis may have forgotten what ann owns, and then SQL refuses her at the confirm.
-            Http.Response acquired = newNode().post(earlierGate + "/acquire?member=ann");
-            Http.Response refused = acquired.status() == 200
-                    ? newNode().post(earlierGate + "/confirm?permit=" + acquired.body())
-                    : acquired;
-            assertThat(outcome(refused)).isEqualTo("gate_member_limit");
-
-            assertThat(ok(newNode().post(earlierGate + "/refund?id=" + earlierSale))
-                            .body())
-                    .isEqualTo("true");
-            await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> buy(oldNode(), earlierGate, "ann"));
-            assertThat(describe(oldNode(), earlierGate).path("claimed").asInt()).isEqualTo(2);
-        }
-
-        private List<Path> jarsOf(Http node) {
-            return node.get("/jars")
-                    .json()
-                    .valueStream()
-                    .map(location -> Path.of(URI.create(location.asText())))
-                    .toList();
-        }
-
-        @Override
-        public Http oldNode() {
-            return old.http();
-        }
-
-        @Override
-        public Http newNode() {
-            return current.http();
-        }
-
-        @Override
-        public JdbcTemplate sql() {
-            return sql;
         }
     }
 }
