@@ -152,7 +152,7 @@ class RedisGatesTest extends GatesContract {
         assertThat(redis.keys(store.keyPrefix() + "*")).hasSize(6).allMatch(key -> redis.pttl(key) > 0);
     }
 
-    /** Nodes of two releases share one Redis during an upgrade. */
+    /** The next release has to open what this one stores. */
     @Test
     void theStoredFormatIsPinned() {
         gates.open(GateSpec.of(KEY, 9).perMemberLimit(2));

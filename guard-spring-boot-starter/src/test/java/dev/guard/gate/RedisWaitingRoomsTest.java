@@ -1,4 +1,5 @@
 package dev.guard.gate;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 import static dev.guard.testing.Race.outcome;
 import static java.time.Duration.ofMillis;
@@ -90,6 +91,23 @@ class RedisWaitingRoomsTest extends WaitingRoomsContract {
         clock.advance(ofMillis(1));
         ask("ann");
         assertThat(scripts).containsExactly("wait.lua");
+    }
+
+    /** Guard 0.2.0 marked a room by a high version, and its snapshots have no field for one. */
+    @Test
+    void aSnapshotFromBeforeTheUpgradeLetsNobodyPassTheLine() {
+        openAndHold(gate(2, 10));
+        ask("ann", "bob");
+        new JdbcTemplate(database).update("UPDATE sk_token SET version = ?", 1L << 50);
+        redis.hset(key(""), "version", Long.toString(1L << 50));
+        redis.hdel(key(""), "has_room");
+        gates = TestGates.on(store.node(clock), database);
+
+        assertThat(ask("cat", "ann")).containsExactly("#3", "#1");
+        gates.restock(KEY, 1);
+        clock.advance(ofSeconds(2));
+        assertThat(ask("cat")).containsExactly("#3");
+        assertThat(outcome(() -> gates.acquire(KEY, "ann", 1))).isEqualTo("ok");
     }
 
     @Test

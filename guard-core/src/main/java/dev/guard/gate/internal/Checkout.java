@@ -72,10 +72,10 @@ final class Checkout {
         confirmAlone(permits, deadline, () -> ledger.sellAll(permits, deadline));
     }
 
-    /** Writes a pending claim in a shared commit. False, with nothing done, if this thread or database cannot. */
+    /** Writes a pending claim in a shared commit. False, with nothing done, if this thread cannot. */
     boolean claimPending(Permit permit) {
         Deadline deadline = waits.forBuyer();
-        if (!ledger.pending().mayExist() || !ledger.caller(deadline).mayShareCommit()) {
+        if (!ledger.caller(deadline).mayShareCommit()) {
             return false;
         }
         Optional<SharedConfirms.Share> share = sharedPending.confirm(permit, deadline);

@@ -13,36 +13,22 @@ import org.jspecify.annotations.Nullable;
  * @param spec its settings, with the total as the tokens. A row that was read for a sale or a refresh lacks the room.
  * @param version rises with every change
  * @param epoch random rather than counted, so that neither a deleted gate nor a restored database repeats one
+ * @param hasRoom whether it has a row in the rooms' table, so that other gates pay no statement and no command for rooms.
+ *     A room that is removed keeps that row, with no places, until the next reset.
  */
-public record GateRow(GateSpec spec, long remaining, long version, long epoch, boolean paused, boolean soldOut) {
+public record GateRow(GateSpec spec, long remaining, long version, long epoch, boolean paused, boolean soldOut, boolean hasRoom) {
     private static final SecureRandom random = new SecureRandom();
     private static final long EXACT_IN_LUA = 1L << 53;
-
-    /**
-     * When a gate first gets a waiting room, its version jumps to here. The room is in another table, and this is how every
-     * reader of the row or of a snapshot learns to look there. So a gate that has never had a room pays no statement and no
-     * command for the feature, and a node of 0.1.0, which only adds one to a version, cannot erase the mark.
-     */
-    static final long FIRST_VERSION_WITH_ROOM = 1L << 50;
 
     /** A gate at the start of a new epoch. */
     static GateRow starting(GateSpec spec) {
         return new GateRow(
-                checked(spec), spec.tokens(), versionFor(spec, 1), random.nextLong(1, EXACT_IN_LUA), false, false);
-    }
-
-    private static long versionFor(GateSpec spec, long next) {
-        return spec.waitingRoom().isPresent() ? Math.max(next, FIRST_VERSION_WITH_ROOM) : next;
-    }
-
-    /** Whether the gate has had a waiting room in this epoch. */
-    public boolean mayHaveRoom() {
-        return version >= FIRST_VERSION_WITH_ROOM;
+                checked(spec), spec.tokens(), 1, random.nextLong(1, EXACT_IN_LUA), false, false, spec.waitingRoom().isPresent());
     }
 
     /** The same row, completed with the room that the ledger has for it. */
     public GateRow withRoom(@Nullable WaitingRoom room) {
-        return new GateRow(spec.waitingRoom(room), remaining, version, epoch, paused, soldOut);
+        return new GateRow(spec.waitingRoom(room), remaining, version, epoch, paused, soldOut, hasRoom);
     }
 
     public String key() {
@@ -65,7 +51,7 @@ public record GateRow(GateSpec spec, long remaining, long version, long epoch, b
     }
 
     GateRow credited(long tokens) {
-        return new GateRow(spec, remaining + tokens, version + 1, epoch, paused, soldOut);
+        return new GateRow(spec, remaining + tokens, version + 1, epoch, paused, soldOut, hasRoom);
     }
 
     GateRow restocked(long delta) {
@@ -80,20 +66,21 @@ public record GateRow(GateSpec spec, long remaining, long version, long epoch, b
                 .holdTtl(spec.holdTtl().orElse(null))
                 .waitingRoom(spec.waitingRoom().orElse(null));
         GateSpec limited = memberLimit() == 0 ? resized : resized.perMemberLimit(memberLimit());
-        return new GateRow(limited, remaining + change, version + 1, epoch, paused, soldOut);
+        return new GateRow(limited, remaining + change, version + 1, epoch, paused, soldOut, hasRoom);
     }
 
     GateRow amended(GateSpec changed) {
         if (!changed.key().equals(key()) || changed.tokens() != spec.tokens()) {
             throw Checks.invalid("amend changes neither key nor tokens; restock changes the tokens");
         }
-        return new GateRow(checked(changed), remaining, versionFor(changed, version + 1), epoch, paused, soldOut);
+        return new GateRow(checked(changed), remaining, version + 1, epoch, paused, soldOut,
+ hasRoom || changed.waitingRoom().isPresent());
     }
 
     GateRow flagged(boolean nowPaused, boolean nowSoldOut) {
         return nowPaused == paused && nowSoldOut == soldOut
                 ? this
-                : new GateRow(spec, remaining, version + 1, epoch, nowPaused, nowSoldOut);
+                : new GateRow(spec, remaining, version + 1, epoch, nowPaused, nowSoldOut, hasRoom);
     }
 
     private static GateSpec checked(GateSpec spec) {

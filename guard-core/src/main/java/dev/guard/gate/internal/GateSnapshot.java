@@ -13,8 +13,9 @@ record GateSnapshot(
         long opens,
         long closes,
         long cooldown,
-        long holdTtl) {
-    static final GateSnapshot OF_NO_GATE = new GateSnapshot(0, 0, 0, State.UNKNOWN, 0, 0, 0, 0, 0);
+        long holdTtl,
+        boolean hasRoom) {
+    static final GateSnapshot OF_NO_GATE = new GateSnapshot(0, 0, 0, State.UNKNOWN, 0, 0, 0, 0, 0, false);
 
     /** After the year 9999, and exact in Lua. */
     private static final long NEVER = 999_999_999_999_999L;
@@ -24,10 +25,6 @@ record GateSnapshot(
         OPEN,
         PAUSED,
         SOLD_OUT
-    }
-
-    boolean mayHaveRoom() {
-        return version >= GateRow.FIRST_VERSION_WITH_ROOM;
     }
 
     static GateSnapshot of(GateRow row, GateDefaults defaults) {
@@ -41,6 +38,7 @@ record GateSnapshot(
                 spec.opensAt().map(Instant::toEpochMilli).orElse(0L),
                 spec.closesAt().map(Instant::toEpochMilli).orElse(NEVER),
                 spec.cooldown().orElse(defaults.cooldown()).toMillis(),
-                spec.holdTtl().orElse(defaults.holdTtl()).toMillis());
+                spec.holdTtl().orElse(defaults.holdTtl()).toMillis(),
+                row.hasRoom());
     }
 }

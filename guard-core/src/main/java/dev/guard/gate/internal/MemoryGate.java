@@ -31,7 +31,7 @@ final class MemoryGate {
         if (notYet != null) {
             return notYet;
         }
-        return snapshot.mayHaveRoom() ? AcquireResult.of(Outcome.ROOM) : judge(memberName, hold, now);
+        return snapshot.hasRoom() ? AcquireResult.of(Outcome.ROOM) : judge(memberName, hold, now);
     }
 
     /** The answer for a caller who cannot be judged by this snapshot; null for any other. */

@@ -50,7 +50,7 @@ final class MemoryRoom {
     AcquireResult acquire(String member, Hold hold, Attempt attempt, long now) {
         AcquireResult notYet = gate.withoutSnapshot(hold, now);
         if (notYet == null) {
-            notYet = gate.snapshot().mayHaveRoom()
+            notYet = gate.snapshot().hasRoom()
                     ? withoutReading(hold, attempt, now)
                     : AcquireResult.of(Outcome.NO_ROOM);
         }

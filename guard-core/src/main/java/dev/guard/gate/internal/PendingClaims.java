@@ -89,9 +89,6 @@ public final class PendingClaims {
 
     /** Erases the overdue claims of all gates, and returns the time until the next sweep. */
     Duration sweep() {
-        if (!ledger.pending().mayExist()) {
-            return MAX_SWEEP_INTERVAL;
-        }
         List<PendingLedger.Due> claims =
                 ledger.pending().dueWithin(MAX_SWEEP_INTERVAL, null, MAX_IN_A_SWEEP, waits.forBuyer());
         Deadline start = Deadline.after(Duration.ZERO);

@@ -12,12 +12,8 @@ public interface PendingLedger {
     /** A pending claim and the time until its deadline, which is not positive if it is overdue. */
     record Due(Permit permit, Duration left) {}
 
-    /** False once it is known that the database lacks the table for pending claims. It runs no statement. */
-    boolean mayExist();
-
     /**
-     * As {@link Ledger#sellAndCommit}, but the new claims are pending until the gate's hold time has passed. Also
-     * empty if the database lacks the table.
+     * As {@link Ledger#sellAndCommit}, but the new claims are pending until the gate's hold time has passed.
      *
      * @param defaultHoldTtl for a gate that has none of its own
      */

@@ -24,7 +24,7 @@ final class RedisHoldStore implements HoldStore {
     private static final Script COOLDOWN = Script.load(RedisHoldStore.class, "cooldown.lua");
     private static final Script RECEIPT = Script.load(RedisHoldStore.class, "receipt.lua");
     private static final AcquireResult.Outcome[] OUTCOMES = AcquireResult.Outcome.values();
-    private static final List<String> NO_SNAPSHOT = Collections.nCopies(9, "");
+    private static final List<String> NO_SNAPSHOT = Collections.nCopies(10, "");
     private static final String LIFE = Long.toString(RECEIPT_LIFE.toMillis());
 
     /** How many gates one round trip asks about. A client that cannot pipeline must get through them within one deadline. */
@@ -92,7 +92,8 @@ final class RedisHoldStore implements HoldStore {
                 Long.toString(snapshot.opens()),
                 Long.toString(snapshot.closes()),
                 Long.toString(snapshot.cooldown()),
-                Long.toString(snapshot.holdTtl()));
+                Long.toString(snapshot.holdTtl()),
+                snapshot.hasRoom() ? "1" : "0");
     }
 
     @Override

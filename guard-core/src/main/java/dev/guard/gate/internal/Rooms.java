@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * and a wrong or lost line cannot oversell.
  *
  * <ol>
- *   <li><b>Finding the room.</b> A gate's version shows whether it may have one. The store then sends the buyer from the
+ *   <li><b>Finding the room.</b> A gate's row and its snapshot say whether it has one. The store then sends the buyer from the
  *       {@link HoldStore} to the {@link RoomStore}, and the node remembers to go there first.
  *   <li><b>Reading it.</b> The store keeps a {@link RoomReading}, which one buyer a second rereads under a lease. It has
  *       the settings, and the tokens that may yet come back. A line ends only on a reading that is as new as the snapshot.
@@ -56,7 +56,7 @@ public final class Rooms implements WaitingRooms {
     /** Every waiter calls within this time, so an older length says nothing. */
     private static final long LENGTH_LIFE_MILLIS = 65_000;
 
-    /** A gate that may have a room. An operator's change starts a new generation, which outdates the early polls' answers. */
+    /** A gate that has a room. An operator's change starts a new generation, which outdates the early polls' answers. */
     private static final class Known {
         final long generation;
         volatile long length;
@@ -87,7 +87,7 @@ public final class Rooms implements WaitingRooms {
         backend.onClear(known::invalidateAll);
     }
 
-    /** Whether this node has found that the gate may have a room. */
+    /** Whether this node has found that the gate has a room. */
     boolean isKnown(String key) {
         return known.policy().getIfPresentQuietly(key) != null;
     }
@@ -174,7 +174,7 @@ public final class Rooms implements WaitingRooms {
 
     /** An operator has changed or deleted the gate. Other nodes, and the store if this fails, learn of it within 2 s. */
     void changed(String key, @Nullable GateRow row) {
-        if (row == null || !row.mayHaveRoom()) {
+        if (row == null || !row.hasRoom()) {
             known.invalidate(key);
         } else {
             known.put(key, new Known(generations.incrementAndGet()));
@@ -186,14 +186,14 @@ public final class Rooms implements WaitingRooms {
     /** One count for each gate, in order. The store is asked only about those that have a room. */
     List<RoomStore.Count> count(List<GateRow> gates) {
         Iterator<RoomStore.Count> counts = store.count(
-                        gates.stream().filter(Rooms::hasRoom).map(GateRow::key).toList())
+                        gates.stream().filter(Rooms::hasPlaces).map(GateRow::key).toList())
                 .iterator();
         return gates.stream()
-                .map(gate -> hasRoom(gate) ? counts.next() : RoomStore.Count.NONE)
+                .map(gate -> hasPlaces(gate) ? counts.next() : RoomStore.Count.NONE)
                 .toList();
     }
 
-    private static boolean hasRoom(GateRow gate) {
+    private static boolean hasPlaces(GateRow gate) {
         return gate.spec().waitingRoom().isPresent();
     }
 

@@ -55,9 +55,6 @@ final class Shortages {
     }
 
     private boolean mayEnd(String key, int quantity, Stock stock, boolean inDoubt) {
-        if (!ledger.pending().mayExist()) {
-            return false;
-        }
         for (int tries = 0; tries < MAX_TRIES; tries++) {
             Optional<Boolean> answer = fromMemory(key, quantity, stock);
             if (answer.isPresent()) {

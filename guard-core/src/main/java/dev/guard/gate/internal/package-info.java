@@ -60,7 +60,7 @@
  * settles a commit whose answer was lost, and it makes a sweep that comes too early harmless. Pending rows are locked
  * before the gate's row, apart from a repeated confirm and a reset, which the database may have to retry.
  *
- * <p>The gate's row counts a pending claim as sold, which is the safe side for a node that knows nothing of them.
+ * <p>The gate's row counts a pending claim as sold, which is the safe side.
  * {@code Shortages} and the reports add those tokens back, so that buyers and operators see a hold.
  *
  * <h2>Reservations and carts</h2>

@@ -10,8 +10,6 @@
 local HELD, REFRESH, WAIT, SWEEPING, UNKNOWN, PAUSED, EARLY, ENDED = 0, 1, 2, 3, 4, 5, 6, 7
 local COOLDOWN, MEMBER_LIMIT, SOLD_OUT, TOO_FEW, BUSY, ROOM = 8, 9, 10, 11, 12, 13
 
-local FIRST_VERSION_WITH_ROOM = 1125899906842624 -- GateRow.java explains it
-
 local gates = {}
 
 local function closed(gate)
@@ -29,7 +27,6 @@ local function open_gate(keys)
   if gate.usable and gate.state ~= 'unknown' then
     gate.holds = open_holds(keys[2])
     gate.closed = closed(gate)
-    gate.may_have_room = gate.version >= FIRST_VERSION_WITH_ROOM
     gate.granted = { HELD, tonumber(gate.epoch) }
     gate.deadline = digits(now + gate.hold_ttl)
     gate.newcomer = string.format('%s %d 0 0 0', gate.epoch, now + gate.cooldown)
@@ -144,11 +141,11 @@ local function save_gates()
   end
 end
 
--- At a gate that may have a waiting room, the caller goes on to wait.lua, which uses the functions above.
+-- At a gate that has a waiting room, the caller goes on to wait.lua, which uses the functions above.
 function run(keys, args)
   local gate = gates[keys[1]] or open_gate(keys)
   return without_snapshot(keys[1], gate, args[1])
-    or gate.may_have_room and { ROOM, 0 }
+    or gate.has_room and { ROOM, 0 }
     or judge(keys, gate, args[1], args[2])
 end
 

@@ -27,8 +27,10 @@ end
 -- A stale snapshot serves for one more second, while one caller rereads the row.
 local function read_snapshot(key, holds_key)
   local f = redis.call('HMGET', key, 'fresh_until', 'lease', 'lease_until', 'epoch', 'version',
-    'remaining', 'state', 'limit', 'opens', 'closes', 'cooldown', 'hold_ttl', 'counts_from', 'extended_until')
-  local fresh_until, lease_until = tonumber(f[1]) or 0, tonumber(f[3]) or 0
+    'remaining', 'state', 'limit', 'opens', 'closes', 'cooldown', 'hold_ttl', 'counts_from', 'extended_until',
+    'has_room')
+  -- A snapshot that does not say whether there is a room counts as stale, and its holds stay.
+  local fresh_until, lease_until = f[15] and tonumber(f[1]) or 0, tonumber(f[3]) or 0
   if too_far_ahead(math.max(fresh_until, lease_until), FRESH) then
     -- The holds would outlive their hold time by as much as the clock went back, and losing them is safe.
     fresh_until, lease_until, f[14] = 0, 0, 0
@@ -41,7 +43,7 @@ local function read_snapshot(key, holds_key)
     epoch = f[4], version = tonumber(f[5]), remaining = tonumber(f[6]), state = f[7],
     limit = tonumber(f[8]), opens = tonumber(f[9]), closes = tonumber(f[10]),
     cooldown = tonumber(f[11]), hold_ttl = tonumber(f[12]), counts_from = tonumber(f[13] or f[5]),
-    extended_until = tonumber(f[14]) or 0,
+    extended_until = tonumber(f[14]) or 0, has_room = f[15] == '1',
   }
 end
 

@@ -3,11 +3,11 @@
 -- keys   snapshot, holds, then a member for each update
 -- args   the writer's lease: '' if it has none, '*' if it began this epoch, and with '?' before it if the row
 --        was read with no lock;
---        epoch ('' if there is no snapshot), version, remaining, state, limit, opens, closes, cooldown, hold_ttl;
---        then for each update its hold and the member's count, either '' if there is none
+--        epoch ('' if there is no snapshot), version, remaining, state, limit, opens, closes, cooldown, hold_ttl,
+--        has_room; then for each update its hold and the member's count, either '' if there is none
 -- Reply  empty; or 1 if the writer must read the row again with a lock
 
-local SNAPSHOT_ARGS = 10
+local SNAPSHOT_ARGS = 11
 
 -- A row that was read with no lock may be out of date, so it replaces only what is certainly no newer.
 --
@@ -21,7 +21,8 @@ local function supersedes(snapshot, lease, unlocked, epoch, version)
 end
 
 local function store(keys, args, snapshot, is_refresh)
-  local epoch, version, remaining, state, limit, opens, closes, cooldown, hold_ttl = unpack(args, 2, SNAPSHOT_ARGS)
+  local epoch, version, remaining, state, limit, opens, closes, cooldown, hold_ttl, has_room =
+    unpack(args, 2, SNAPSHOT_ARGS)
   if snapshot.epoch and epoch ~= snapshot.epoch then
     redis.call('UNLINK', keys[2])
   end
@@ -33,7 +34,7 @@ local function store(keys, args, snapshot, is_refresh)
   redis.call('HSET', keys[1], 'fresh_until', digits(now + FRESH), 'lease', '-', 'lease_until', 0,
     'epoch', epoch, 'version', version, 'remaining', remaining, 'state', state, 'limit', limit,
     'opens', opens, 'closes', closes, 'cooldown', cooldown, 'hold_ttl', hold_ttl,
-    'counts_from', digits(snapshot.counts_from))
+    'has_room', has_room, 'counts_from', digits(snapshot.counts_from))
   snapshot.epoch, snapshot.version, snapshot.limit = epoch, tonumber(version), tonumber(limit)
   snapshot.cooldown, snapshot.hold_ttl = tonumber(cooldown), tonumber(hold_ttl)
   keep_snapshot(keys[1], snapshot)

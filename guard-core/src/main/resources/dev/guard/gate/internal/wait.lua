@@ -180,7 +180,7 @@ end
 function run(keys, args)
   local hold, chosen_id, waiter, attempt = args[1], args[2] ~= '', args[3], args[4]
   local gate = gates[keys[1]] or open_gate(keys)
-  local not_yet = without_snapshot(keys[1], gate, hold) or not gate.may_have_room and { NO_ROOM, 0 }
+  local not_yet = without_snapshot(keys[1], gate, hold) or not gate.has_room and { NO_ROOM, 0 }
   if not_yet then
     return not_yet
   end

@@ -3,7 +3,6 @@ package dev.guard.spring.actuate.internal;
 import dev.guard.gate.Gates;
 import dev.guard.gate.WaitingRoom;
 import dev.guard.gate.internal.Checks;
-import dev.guard.spring.internal.SetupException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +25,7 @@ record RoomChange(@Nullable Long places, @Nullable Long admitPerSecond) {
     }
 
     void applyTo(Gates gates, String key) {
-        try {
-            gates.amend(key, spec -> spec.waitingRoom(changed(spec.waitingRoom().orElse(null))));
-        } catch (SetupException noTable) {
-            // The operator would otherwise see a bare 500.
-            throw Checks.invalid(Objects.requireNonNull(noTable.getMessage()));
-        }
+        gates.amend(key, spec -> spec.waitingRoom(changed(spec.waitingRoom().orElse(null))));
     }
 
     private @Nullable WaitingRoom changed(@Nullable WaitingRoom old) {

@@ -1,4 +1,5 @@
 package dev.guard.spring.gate.internal;
+import dev.guard.spring.internal.SetupMistakes;
 
 import dev.guard.gate.internal.GateWaits;
 import dev.guard.spring.gate.internal.jdbc.Dialect;
@@ -18,7 +19,7 @@ class JdbcProperties {
     private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
     private static final Pattern PREFIX = Pattern.compile("([A-Za-z_]\\w{0,62}\\.)?([A-Za-z_]\\w{0,39})?");
 
-    /** When Guard creates the gate's tables if they are missing. */
+    /** When Guard creates or migrates the gate's tables. */
     private Schema.Initialize initializeSchema = Schema.Initialize.EMBEDDED;
 
     /** What the names of the gate's tables start with, such as "guard_", or "sales." for another schema. */
@@ -73,15 +74,14 @@ class JdbcProperties {
         this.maxConnectionsPerGate = maxConnectionsPerGate;
     }
 
-    GateWaits waits(LedgerDatabase database) {
+    GateWaits waits(LedgerDatabase database, SetupMistakes mistakes) {
         if (timeout.compareTo(MIN_TIMEOUT) < 0 || timeout.compareTo(MAX_TIMEOUT) > 0) {
-            throw new SetupException("guard.jdbc.timeout is out of range.", "Set it to between 100ms and 1h.");
+            mistakes.add("guard.jdbc.timeout is out of range.", "Set it to between 100ms and 1h.");
+            timeout = new JdbcProperties().timeout;
         }
         if (maxConnectionsPerGate != null && maxConnectionsPerGate < 1) {
-            throw new SetupException(
-                    "guard.jdbc.max-connections-per-gate is below 1.", "Set it to 1 or more, or remove it.");
-        }
-        if (maxConnectionsPerGate != null) {
+            mistakes.add("guard.jdbc.max-connections-per-gate is below 1.", "Set it to 1 or more, or remove it.");
+        } else if (maxConnectionsPerGate != null) {
             return new GateWaits(timeout, maxConnectionsPerGate, maxConnectionsPerGate);
         }
         // A quarter of the pool stays free of waits for one gate's row, for other gates and the rest of the

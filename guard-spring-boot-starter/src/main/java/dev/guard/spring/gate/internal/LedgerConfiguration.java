@@ -1,4 +1,5 @@
 package dev.guard.spring.gate.internal;
+import dev.guard.spring.internal.SetupMistakes;
 
 import dev.guard.gate.internal.GateDefaults;
 import dev.guard.gate.internal.GateWaits;
@@ -7,11 +8,8 @@ import dev.guard.internal.redis.Backend;
 import dev.guard.spring.gate.GuardDataSource;
 import dev.guard.spring.gate.internal.jdbc.JdbcLedger;
 import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
-import dev.guard.spring.gate.internal.jdbc.Migrations;
 import dev.guard.spring.gate.internal.jdbc.Schema;
-import dev.guard.spring.gate.internal.jdbc.Tables;
 import dev.guard.spring.internal.CurrentPermit;
-import dev.guard.spring.internal.DurationUnits;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -19,7 +17,6 @@ import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitializat
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.core.env.Environment;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /** Guard's own gates, over the application's database. */
@@ -35,13 +32,13 @@ final class LedgerConfiguration {
             ObjectProvider<Backend> store,
             GateProperties gate,
             JdbcProperties jdbc,
-            Environment environment) {
-        DurationUnits.require(environment, "guard.gate.cooldown", "guard.gate.hold-ttl");
-        GateDefaults defaults = gate.defaults();
-        Tables tables = jdbc.tables();
-        Migrations migrations = Schema.prepare(database.require(), tables, jdbc.getInitializeSchema());
+            SetupMistakes mistakes) {
+        GateDefaults defaults = mistakes.attempt(gate::defaults).orElseGet(new GateProperties()::defaults);
+        Schema schema = new Schema(jdbc.tables());
+        DataSource dataSource = database.require();
+        mistakes.check(() -> schema.prepare(dataSource, jdbc.getInitializeSchema()));
         Backend backend = store.getObject();
-        JdbcLedger ledger = new JdbcLedger(database.caller(), tables, migrations, backend);
+        JdbcLedger ledger = new JdbcLedger(database.caller(), schema, backend);
         LedgerGates gates = new LedgerGates(backend, ledger, defaults, waits, CurrentPermit::released);
         sweeper.repeat(gates::sweep);
         sweeper.repeat(gates::eraseOwed);
@@ -51,9 +48,8 @@ final class LedgerConfiguration {
 
     @Bean
     @Lazy
-    GateWaits guardGateWaits(LedgerDatabase database, JdbcProperties jdbc, Environment environment) {
-        DurationUnits.require(environment, "guard.jdbc.timeout");
-        return jdbc.waits(database);
+    GateWaits guardGateWaits(LedgerDatabase database, JdbcProperties jdbc, SetupMistakes mistakes) {
+        return jdbc.waits(database, mistakes);
     }
 
     @Bean

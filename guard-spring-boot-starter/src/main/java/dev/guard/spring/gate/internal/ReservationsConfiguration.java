@@ -52,7 +52,6 @@ final class ReservationsConfiguration {
             return new OwnReservations(reservations);
         }
         JdbcReservationLedger ledger = own.ledger().reservations();
-        ledger.checkTable();
         OverdueReservations overdue = reservations.overdue();
         Executor workers = sweeper.workers(workersFor(database.poolSize()));
         sweeper.repeat(() -> overdue.sweep(workers));

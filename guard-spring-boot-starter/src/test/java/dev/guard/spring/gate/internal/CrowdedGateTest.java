@@ -81,20 +81,6 @@ class CrowdedGateTest {
     }
 
     @Test
-    void aProxyRoundTheGatesChangesNothing() {
-        BeanPostProcessor tracing = new BeanPostProcessor() {
-            @Override
-            public Object postProcessAfterInitialization(Object bean, String name) {
-                return bean instanceof Gates ? new ProxyFactory(bean).getProxy() : bean;
-            }
-        };
-        application
-                .withBean(BeanPostProcessor.class, () -> tracing)
-                .withPropertyValues("guard.jdbc.initialize-schema=always")
-                .run(context -> assertThat(rush(context, order -> order)).isPositive());
-    }
-
-    @Test
     void callersOwnTransactionsSell() {
         application.withPropertyValues("guard.jdbc.initialize-schema=always").run(context -> {
             TransactionTemplate transaction =

@@ -48,10 +48,7 @@ class DialectTest {
 
     @Test
     void anUnknownDatabaseIsRefusedWithTheSettingThatAdmitsIt() {
-        application.run(context -> assertThat(context)
-                .getFailure()
-                .rootCause()
-                .hasMessageContainingAll("OceanBase", "guard.jdbc.dialect"));
+        GateContexts.assertFails(application, "OceanBase", "guard.jdbc.dialect");
     }
 
     @ParameterizedTest

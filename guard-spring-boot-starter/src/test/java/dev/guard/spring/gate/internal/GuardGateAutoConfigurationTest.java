@@ -104,7 +104,7 @@ class GuardGateAutoConfigurationTest {
         several.withUserConfiguration(MarkedDatabase.class)
                 .run(context -> assertThat(new JdbcTemplate(context.getBean("orders", DataSource.class))
                                 .queryForList("SHOW TABLES"))
-                        .hasSize(5));
+                        .hasSize(6));
     }
 
     @Test

@@ -265,25 +265,17 @@ abstract class PendingClaimsContract {
         assertThat(beforeDeletion.commit()).isEqualTo("gate_unknown");
     }
 
+    /** An upgraded database may have such a claim. */
     @Test
-    void aNodeOfTheFirstReleaseSeesASaleAndCannotMakeItReturnTwice() {
-        Gates old = TestGates.onExistingTables(TestStore.memory().node(clock), TestGates.withoutReservations(database));
+    void oneThatIsMarkedAsRefundedDoesNotReturnItsTokensTwice() {
         Pending order = new Pending("ann", 2);
-        assertThat(tryToHold(old, 1)).isEqualTo("gate_sold_out");
+        jdbc.batchUpdate(
+                "UPDATE sk_token_claim SET refunded = TRUE",
+                "UPDATE sk_token_member SET owned = 0",
+                "UPDATE sk_token SET remaining = 2, version = version + 1");
 
-        assertThat(old.refund(order.permit.id())).isTrue();
         order.sale.end();
 
-        assertCounts(2, 0, 0);
-    }
-
-    @Test
-    void anOrderWhoseClaimANodeOfTheFirstReleaseHasRefundedIsRefused() {
-        Pending order = new Pending("ann", 2);
-        TestGates.onExistingTables(TestStore.memory().node(clock), TestGates.withoutReservations(database))
-                .refund(order.permit.id());
-
-        assertThat(order.commit()).isEqualTo("gate_closed");
         assertCounts(2, 0, 0);
     }
 

@@ -73,7 +73,7 @@ class ReservationSetupTest {
     private final ApplicationContextRunner shop = withNoHandler.withBean(ReservationHandler.class, () -> NOTHING);
 
     @Test
-    void payWithinNeedsOneHandlerATransactionOnTheLedgerAndTheTable() {
+    void payWithinNeedsOneHandlerAndATransactionOnTheLedger() {
         assertFails(withNoHandler.withBean(Orders.class), "Orders.buy", "ReservationHandler");
         assertFails(shop.withBean("second", ReservationHandler.class, () -> NOTHING), "several", "second");
         assertFails(shop.withBean(WithNoTransaction.class), "WithNoTransaction.buy", "@Transactional");
@@ -83,11 +83,6 @@ class ReservationSetupTest {
                 shop.withBean(Orders.class)
                         .withBean(PlatformTransactionManager.class, () -> new DataSourceTransactionManager(elsewhere)),
                 "no transaction on the ledger's database");
-
-        shop.run(context -> context.getBean(JdbcTemplate.class).execute("DROP TABLE sk_token_reservation"));
-        assertFails(
-                shop.withBean(Orders.class).withPropertyValues("guard.jdbc.initialize-schema=never"),
-                "schema-2-h2.sql");
     }
 
     @ParameterizedTest

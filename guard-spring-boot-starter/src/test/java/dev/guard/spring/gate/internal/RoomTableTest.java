@@ -65,29 +65,6 @@ class RoomTableTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"H2, h2", "MARIADB, mysql", "POSTGRESQL, postgresql"})
-    void onOlderTablesAGateSellsAndARoomNamesItsMigration(Database kind, String dialect) {
-        DataSource database = TestGates.emptyLedger(kind);
-        LedgerGates gates = nodeOn(database);
-        new JdbcTemplate(database).execute("DROP TABLE sk_token_room");
-        try {
-            gates.open(GateSpec.of(KEY, 2));
-            gates.confirm(gates.acquire(KEY, "ann", 1));
-
-            assertThatThrownBy(() -> gates.open(GateSpec.of("other", 1).waitingRoom(ROOM)))
-                    .hasMessageContaining("schema-3-" + dialect + ".sql");
-            assertThatThrownBy(() -> gates.amend(KEY, spec -> spec.waitingRoom(ROOM)))
-                    .hasMessageContaining("schema-3-" + dialect + ".sql");
-            assertThat(gates.list(null, 10)).hasSize(1);
-            gates.confirm(gates.acquire(KEY, "bob", 1));
-        } finally {
-            TestGates.createTables(database);
-        }
-        gates.amend(KEY, spec -> spec.waitingRoom(ROOM));
-        assertThat(gates.status(KEY).spec().waitingRoom()).contains(ROOM);
-    }
-
-    @ParameterizedTest
     @EnumSource
     void aBuyerWaitsForNoMoreThanCanComeBack(Database kind) {
         LedgerGates gates = nodeOn(TestGates.emptyLedger(kind));
@@ -103,7 +80,7 @@ class RoomTableTest {
     }
 
     @Test
-    void aRoomThatAnOlderNodeHasResetAwayStaysAway() {
+    void aRoomOfAnotherEpochCountsForNothing() {
         DataSource database = TestGates.emptyLedger(Database.H2);
         LedgerGates gates = nodeOn(database);
         gates.open(GateSpec.of(KEY, 1).waitingRoom(ROOM));

@@ -2,6 +2,7 @@ package dev.guard.spring.gate.internal;
 
 import static dev.guard.spring.gate.internal.GateContexts.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.GateStatus;
@@ -11,11 +12,9 @@ import dev.guard.gate.Reservations;
 import dev.guard.spring.gate.internal.jdbc.Dialect;
 import dev.guard.testing.Database;
 import dev.guard.testing.Race;
-import dev.guard.testing.TestStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +37,7 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 class SchemaTest {
-    private static final Map<Database, Dialect> DIALECTS =
+    static final Map<Database, Dialect> DIALECTS =
             Map.of(Database.H2, Dialect.H2, Database.MARIADB, Dialect.MYSQL, Database.POSTGRESQL, Dialect.POSTGRESQL);
 
     /** Opens its gate while the application starts, so the tables must be there by then. */
@@ -70,6 +69,7 @@ class SchemaTest {
     @ExtendWith(OutputCaptureExtension.class)
     void aFirstStartOnMariaDbMakesTheDriverWarnOfNothing(CapturedOutput output) {
         assertSells(shopOn(Database.MARIADB.create(), "guard.jdbc.initialize-schema=always"));
+        assertSells(shopOn(Database.MARIADB.create(), "guard.jdbc.initialize-schema=always", "guard.jdbc.table-prefix=g_"));
 
         assertThat(output).doesNotContain("doesn't exist");
     }
@@ -78,22 +78,78 @@ class SchemaTest {
     void missingTablesStopStartUpAndNameTheFile() {
         assertFails(
                 shopOn(Database.POSTGRESQL.create()),
-                "sk_token_claim",
+                "sk_token_schema has no version",
                 "initialize-schema=always",
-                "schema-postgresql.sql");
+                "schema-postgresql.sql",
+                "schema-4-postgresql.sql");
         assertFails(shopOn(Database.H2.create(), "guard.jdbc.initialize-schema=NEVER"), "schema-h2.sql");
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "POSTGRESQL"})
-    void nodesThatStartTogetherAllFindTheTables(Database kind) {
-        DataSource database = new DriverManagerDataSource(kind.create());
+    @EnumSource
+    void aSchemaOfALaterReleaseStopsStartUp(Database kind) {
+        ApplicationContextRunner application =
+                GateContexts.on(kind.create()).withPropertyValues("guard.jdbc.initialize-schema=always");
+        application.run(
+                context -> context.getBean(JdbcTemplate.class).update("UPDATE sk_token_schema SET version = 99"));
 
-        assertThat(Race.of(
-                        4,
-                        node -> TestGates.on(TestStore.memory().node(Clock.systemUTC()), database)
-                                .open(GateSpec.of("G1", 1))))
-                .containsOnlyOnce(true);
+        assertFails(application, "A later release", "version 99", "Upgrade Guard");
+    }
+
+    @Test
+    void anErrorWhileGuardLooksAtTheSchemaStopsStartUpAsThatError() {
+        String url = Database.POSTGRESQL.create();
+        new JdbcTemplate(new DriverManagerDataSource(url))
+                .execute("CREATE VIEW sk_token_schema AS SELECT 4 / (random() * 0)::int AS version");
+
+        assertFails(
+                GateContexts.on(url).withPropertyValues("guard.gate.cooldown=1s"),
+                "Guard could not check the gate's tables",
+                "division by zero");
+    }
+
+    @Test
+    void missingTablesAreListedWithTheOtherMistakes() {
+        assertFails(
+                GateContexts.on(Database.H2.create())
+                        .withPropertyValues(
+                                "guard.jdbc.initialize-schema=never", "guard.jdbc.timeout=1ms", "guard.gate.hold-ttl=0s"),
+                "schema-4-h2.sql",
+                "guard.jdbc.timeout",
+                "guard.gate.hold-ttl");
+    }
+
+    @Test
+    void aScriptThatFailsStopsStartUpAndOnPostgresqlChangesNothing() {
+        String url = Database.POSTGRESQL.create();
+        JdbcTemplate jdbc = new JdbcTemplate(new DriverManagerDataSource(url));
+        jdbc.execute("CREATE TABLE sk_token_room (name TEXT)");
+
+        assertFails(
+                GateContexts.on(url).withPropertyValues("guard.jdbc.initialize-schema=always"),
+                "Guard could not run dev/guard/jdbc/schema-4-postgresql.sql",
+                "gate_key");
+        assertThat(jdbc.queryForList("SELECT tablename FROM pg_tables WHERE schemaname = 'public'", String.class))
+                .containsExactly("sk_token_room");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aDatabaseThatWasDownAtStartUpIsCheckedBeforeItsFirstUse(Database kind) {
+        WatchedDataSource database = new WatchedDataSource(new DriverManagerDataSource(kind.create()));
+        database.setDown(true);
+
+        GateContexts.withNoDatabase().withBean(DataSource.class, () -> database).run(context -> {
+            Gates gates = context.getBean(Gates.class);
+            assertThat(Race.outcome(() -> gates.open(GateSpec.of("G1", 1)))).isEqualTo("store_unavailable");
+
+            database.setDown(false);
+            assertThatThrownBy(() -> gates.open(GateSpec.of("G1", 1)))
+                    .hasMessageContaining(DIALECTS.get(kind).migrationFile(4));
+
+            TestGates.createTables(database);
+            assertThat(gates.open(GateSpec.of("G1", 1))).isTrue();
+        });
     }
 
     @Test
@@ -108,7 +164,7 @@ class SchemaTest {
         assertFails(shopOn(url, "guard.jdbc.table-prefix=x; DROP TABLE "), "guard.jdbc.table-prefix");
     }
 
-    /** The table of migration 2 works beside the sale that {@link EagerShop} has made. */
+    /** Reservations work beside the sale that {@link EagerShop} has made. */
     private static void assertReserves(ApplicationContextRunner application) {
         application.withBean(ReservationHandler.class, () -> reservation -> {}).run(context -> {
             Gates gates = context.getBean(Gates.class);
@@ -133,14 +189,18 @@ class SchemaTest {
                         "guard.jdbc.initialize-schema=never", "spring.flyway.locations=filesystem:" + migrations)
                 .withConfiguration(AutoConfigurations.of(FlywayAutoConfiguration.class));
 
+        copy(dialect, 1, migrations);
+        assertFails(application.withUserConfiguration(EagerShop.class), dialect.migrationFile(2));
+        for (int number = 2; new ClassPathResource(dialect.migrationFile(number)).exists(); number++) {
+            copy(dialect, number, migrations);
+        }
+        assertReserves(application.withUserConfiguration(EagerShop.class));
+    }
+
+    private static void copy(Dialect dialect, int number, Path migrations) throws IOException {
         Files.write(
-                migrations.resolve("V1__guard.sql"),
-                new ClassPathResource(dialect.schemaFile()).getContentAsByteArray());
-        assertSells(application.withUserConfiguration(EagerShop.class));
-        Files.write(
-                migrations.resolve("V2__guard.sql"),
-                new ClassPathResource(dialect.migrationFile(2)).getContentAsByteArray());
-        assertReserves(application);
+                migrations.resolve("V" + number + "__guard.sql"),
+                new ClassPathResource(dialect.migrationFile(number)).getContentAsByteArray());
     }
 
     @ParameterizedTest

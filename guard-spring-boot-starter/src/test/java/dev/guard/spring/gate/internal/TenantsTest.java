@@ -1,4 +1,5 @@
 package dev.guard.spring.gate.internal;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -124,5 +125,19 @@ class TenantsTest {
         application.run(context -> assertThatThrownBy(
                         () -> as("bare", () -> context.getBean(TenantShop.class).buy("bare", "tea", "ann")))
                 .hasMessageContainingAll("lacks the gate's tables", "@DS"));
+    }
+
+    @Test
+    void aTenantsSchemaOfAnotherVersionSellsNothingAndDelaysNoOtherTenant() {
+        new JdbcTemplate((DataSource) databases.get("south")).update("UPDATE sk_token_schema SET version = 99");
+
+        application.run(context -> {
+            Gates gates = context.getBean(Gates.class);
+
+            assertThatThrownBy(() -> as("south", () -> gates.open(GateSpec.of("south:tea", 1))))
+                    .hasMessageContaining("version 99");
+            assertThat(as("north", () -> gates.open(GateSpec.of("north:tea", 1))))
+                    .isEqualTo("ok");
+        });
     }
 }

@@ -12,23 +12,16 @@ import dev.guard.gate.internal.ReservationSetup;
 import dev.guard.internal.redis.Backend;
 import dev.guard.spring.gate.internal.jdbc.CallersTransaction;
 import dev.guard.spring.gate.internal.jdbc.JdbcLedger;
-import dev.guard.spring.gate.internal.jdbc.Migrations;
 import dev.guard.spring.gate.internal.jdbc.Schema;
 import dev.guard.spring.gate.internal.jdbc.Tables;
 import dev.guard.spring.internal.CurrentPermit;
 import dev.guard.testing.Database;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.SQLSyntaxErrorException;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** Builds the real gates with no application around them. */
 public final class TestGates {
@@ -39,15 +32,9 @@ public final class TestGates {
 
     /** One node with the standard cooldown and hold time. The tables are created if they are missing. */
     public static LedgerGates on(Backend backend, DataSource dataSource) {
-        return on(backend, dataSource, Schema.prepare(dataSource, TABLES, Schema.Initialize.ALWAYS));
-    }
-
-    public static LedgerGates onExistingTables(Backend backend, DataSource dataSource) {
-        return on(backend, dataSource, new Migrations());
-    }
-
-    private static LedgerGates on(Backend backend, DataSource dataSource, Migrations migrations) {
-        JdbcLedger ledger = new JdbcLedger(new CallersTransaction(dataSource), TABLES, migrations, backend);
+        Schema schema = new Schema(TABLES);
+        schema.prepare(dataSource, Schema.Initialize.ALWAYS);
+        JdbcLedger ledger = new JdbcLedger(new CallersTransaction(dataSource), schema, backend);
         // Long enough that a busy machine is not taken for a locked row.
         GateWaits waits = new GateWaits(Duration.ofSeconds(30), 12, 16);
         return new LedgerGates(backend, ledger, new GateProperties().defaults(), waits, CurrentPermit::released);
@@ -87,7 +74,7 @@ public final class TestGates {
     }
 
     public static void createTables(DataSource dataSource) {
-        Schema.prepare(dataSource, TABLES, Schema.Initialize.ALWAYS);
+        new Schema(TABLES).prepare(dataSource, Schema.Initialize.ALWAYS);
     }
 
     /** Makes the gate seem crowded to this node for good, so that each of its orders gets a pending claim. */
@@ -97,26 +84,5 @@ public final class TestGates {
                     .beginOrder(Permit.of("never-ends", key, "nobody", 1, 1))
                     .beforeTransaction();
         }
-    }
-
-    /** The same database as a node sees it that knows nothing of migration 2. */
-    public static DataSource withoutReservations(DataSource real) {
-        return new DelegatingDataSource(real) {
-            @Override
-            public Connection getConnection() throws SQLException {
-                Connection connection = super.getConnection();
-                return (Connection) Proxy.newProxyInstance(
-                        getClass().getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, args) -> {
-                            if (args != null && args[0] instanceof String sql && sql.contains("sk_token_reservation")) {
-                                throw new SQLSyntaxErrorException("No such table", "42S02");
-                            }
-                            try {
-                                return method.invoke(connection, args);
-                            } catch (InvocationTargetException e) {
-                                throw e.getCause();
-                            }
-                        });
-            }
-        };
     }
 }

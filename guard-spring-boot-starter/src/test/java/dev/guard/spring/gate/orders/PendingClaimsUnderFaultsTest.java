@@ -66,7 +66,7 @@ class PendingClaimsUnderFaultsTest {
         final JdbcTemplate jdbc;
         final TestStore store = TestStore.redis();
         final List<LedgerGates> nodes;
-        final LedgerGates oldNode;
+        final LedgerGates plainNode;
 
         Shop(Database database) {
             commits = new FlakyCommits(database.create());
@@ -76,8 +76,7 @@ class PendingClaimsUnderFaultsTest {
             nodes = Stream.generate(() -> TestGates.on(store.nodeInRealTime(Clock.systemUTC()), pool))
                     .limit(2)
                     .toList();
-            oldNode = TestGates.onExistingTables(
-                    store.nodeInRealTime(Clock.systemUTC()), TestGates.withoutReservations(pool));
+            plainNode = TestGates.on(store.nodeInRealTime(Clock.systemUTC()), pool);
         }
 
         @Override
@@ -119,7 +118,7 @@ class PendingClaimsUnderFaultsTest {
         private final int tokens;
         private final boolean limited;
 
-        /** The smallest quantity for which a node of this release has said "sold out". */
+        /** The smallest quantity for which a node has said "sold out". */
         private final AtomicInteger soldOutAt = new AtomicInteger(Integer.MAX_VALUE);
 
         Sale(Shop shop, String key, Random random) {
@@ -144,7 +143,7 @@ class PendingClaimsUnderFaultsTest {
                 Race.of(seeds.length, actor -> {
                     Random dice = new Random(seeds[actor]);
                     return Stream.generate(() -> attempt(
-                                    actor == 0 ? this::sweep : actor == 1 ? this::buyOnOldNode : this::buy, dice))
+                                    actor == 0 ? this::sweep : actor == 1 ? this::buyWithAPlainConfirm : this::buy, dice))
                             .limit(3)
                             .toList();
                 });
@@ -175,13 +174,13 @@ class PendingClaimsUnderFaultsTest {
             shop.nodes.get(dice.nextInt(2)).sweep();
         }
 
-        private void buyOnOldNode(Random dice) {
+        private void buyWithAPlainConfirm(Random dice) {
             if (dice.nextInt(3) == 0) {
-                Permit permit = shop.oldNode.acquire(key, "m" + dice.nextInt(4), 1);
+                Permit permit = shop.plainNode.acquire(key, "m" + dice.nextInt(4), 1);
                 // In doubt, it repeats the confirm, which is how a caller learns the outcome.
                 String outcome;
                 do {
-                    outcome = Race.outcome(() -> shop.oldNode.confirm(permit));
+                    outcome = Race.outcome(() -> shop.plainNode.confirm(permit));
                 } while (outcome.equals("store_unavailable"));
                 if (outcome.equals("ok")) {
                     saveOrder(permit);
@@ -250,9 +249,12 @@ class PendingClaimsUnderFaultsTest {
                     .as("orders")
                     .containsExactlyInAnyOrderElementsOf(
                             sold.stream().map(Permit::id).toList());
-            assertThat(shop.oldNode.audit(key))
+            assertThat(shop.plainNode.audit(key))
                     .extracting(Audit::remaining, Audit::claimed)
                     .containsExactly((long) tokens - ordered, (long) ordered);
+            assertThat(shop.jdbc.queryForObject("SELECT remaining FROM sk_token WHERE gate_key = ?", Long.class, key))
+                    .as("tokens that no claim has, pending or not")
+                    .isEqualTo(tokens - ordered);
             assertThat(ordered).as("tokens in orders").isLessThanOrEqualTo(tokens);
             assertThat(tokens - ordered)
                     .as("tokens left although a buyer heard sold out")

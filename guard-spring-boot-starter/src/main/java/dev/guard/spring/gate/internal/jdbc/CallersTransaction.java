@@ -17,8 +17,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DataSourceUtils;
@@ -31,7 +29,6 @@ import org.springframework.util.ClassUtils;
 
 /** What this thread already has open on the ledger's database. */
 public final class CallersTransaction {
-    private static final Logger log = LoggerFactory.getLogger(CallersTransaction.class);
     static final boolean JPA = Stream.of(
                     "org.springframework.orm.jpa.EntityManagerHolder", "jakarta.persistence.EntityManager")
             .allMatch(name -> ClassUtils.isPresent(name, CallersTransaction.class.getClassLoader()));
@@ -179,10 +176,8 @@ public final class CallersTransaction {
         if (first.isClosed()) {
             return own(Pool.connect(dataSource, deadline));
         }
-        if (!OtherTransactionManagers.inDynamicDatasourceTransaction() && !unknownManagerSeen.getAndSet(true)) {
-            log.warn("A connection of the gates' DataSource is in a transaction that Spring does not manage. Guard will"
-                    + " write in such transactions and leave the commit to their owner. If nothing commits them, give"
-                    + " Guard a plain pool with @GuardDataSource.");
+        if (!OtherTransactionManagers.inDynamicDatasourceTransaction()) {
+            unknownManagerSeen.set(true);
         }
         return new Loan(first, first, () -> {});
     }

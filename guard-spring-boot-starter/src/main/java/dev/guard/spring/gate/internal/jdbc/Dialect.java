@@ -33,13 +33,9 @@ public enum Dialect {
         };
     }
 
-    public String schemaFile() {
-        return file("schema");
-    }
-
-    /** The script of a migration; the first is {@link #schemaFile}. */
+    /** The script of a migration. They count from 1. */
     public String migrationFile(int number) {
-        return file("schema-" + number);
+        return file(number == 1 ? "schema" : "schema-" + number);
     }
 
     /** An expression for the database's clock, in milliseconds since 1970, whatever the session's time zone. */

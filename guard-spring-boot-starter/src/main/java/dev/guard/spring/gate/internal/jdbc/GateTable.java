@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 record GateTable(Statements sql) {
     private static final String COLUMNS =
             "SELECT gate_key, total, remaining, version, epoch, member_limit, opens_at, closes_at, cooldown_ms,"
-                    + " hold_ttl_ms, paused, sold_out";
+                    + " hold_ttl_ms, paused, sold_out, has_room";
     private static final String FROM = " FROM sk_token g WHERE gate_key ";
     private static final String SELECT = COLUMNS + FROM;
 
@@ -72,7 +72,7 @@ record GateTable(Statements sql) {
     void insert(GateRow row) {
         sql.update(
                 "INSERT INTO sk_token (total, remaining, version, epoch, member_limit, opens_at, closes_at,"
-                        + " cooldown_ms, hold_ttl_ms, paused, sold_out, gate_key) VALUES " + Statements.marks(12),
+                        + " cooldown_ms, hold_ttl_ms, paused, sold_out, has_room, gate_key) VALUES " + Statements.marks(13),
                 values(row));
         new RoomTable(sql).save(null, row);
     }
@@ -80,7 +80,7 @@ record GateTable(Statements sql) {
     void replace(GateRow old, GateRow row) {
         sql.updateOne(
                 "UPDATE sk_token SET total = ?, remaining = ?, version = ?, epoch = ?, member_limit = ?, opens_at = ?,"
-                        + " closes_at = ?, cooldown_ms = ?, hold_ttl_ms = ?, paused = ?, sold_out = ?,"
+                        + " closes_at = ?, cooldown_ms = ?, hold_ttl_ms = ?, paused = ?, sold_out = ?, has_room = ?,"
                         + " update_time = CURRENT_TIMESTAMP(3) WHERE gate_key = ?",
                 values(row));
         new RoomTable(sql).save(old, row);
@@ -98,7 +98,7 @@ record GateTable(Statements sql) {
 
     void delete(GateRow row) {
         sql.update("DELETE FROM sk_token WHERE gate_key = ?", row.key());
-        if (row.mayHaveRoom()) {
+        if (row.hasRoom()) {
             new RoomTable(sql).delete(row.key());
         }
     }
@@ -117,6 +117,7 @@ record GateTable(Statements sql) {
             spec.holdTtl().map(Duration::toMillis).orElse(null),
             row.paused(),
             row.soldOut(),
+            row.hasRoom(),
             row.key()
         };
     }
@@ -133,7 +134,8 @@ record GateTable(Statements sql) {
                 row.getLong("version"),
                 row.getLong("epoch"),
                 row.getBoolean("paused"),
-                row.getBoolean("sold_out"));
+                row.getBoolean("sold_out"),
+                row.getBoolean("has_room"));
     }
 
     private static Optional<Long> number(ResultSet row, String column) throws SQLException {

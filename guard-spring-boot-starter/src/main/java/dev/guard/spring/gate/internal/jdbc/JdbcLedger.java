@@ -40,11 +40,10 @@ public final class JdbcLedger implements Ledger {
     private final KeyClashes clashes = new KeyClashes();
     private final Clock clock;
 
-    public JdbcLedger(CallersTransaction caller, Tables tables, Migrations migrations, Backend backend) {
+    public JdbcLedger(CallersTransaction caller, Schema schema, Backend backend) {
         this.caller = caller;
-
-        this.transactions = new Transactions(caller, tables, migrations, backend.observer());
-        this.pending = new JdbcPendingLedger(transactions, migrations, backend.clock());
+        this.transactions = new Transactions(caller, schema, backend.observer());
+        this.pending = new JdbcPendingLedger(transactions, backend.clock());
         this.reservations = new JdbcReservationLedger(transactions, caller, backend.clock());
         this.unknownKeys = new UnknownKeys(backend.clock());
         this.clock = backend.clock();
@@ -120,9 +119,7 @@ public final class JdbcLedger implements Ledger {
     }
 
     private static boolean isPending(Statements sql, Permit permit) {
-        return PendingClaims.isPossibleFor(permit)
-                && sql.hasReservations()
-                && new PendingRows(sql).isPending(permit.id());
+        return PendingClaims.isPossibleFor(permit) && new PendingRows(sql).isPending(permit.id());
     }
 
     @Override

@@ -28,18 +28,11 @@ final class JdbcPendingLedger implements PendingLedger {
             Caffeine.newBuilder().maximumSize(MAX_GATES).build();
 
     private final Transactions transactions;
-    private final Migrations migrations;
     private final Clock clock;
 
-    JdbcPendingLedger(Transactions transactions, Migrations migrations, Clock clock) {
+    JdbcPendingLedger(Transactions transactions, Clock clock) {
         this.transactions = transactions;
-        this.migrations = migrations;
         this.clock = clock;
-    }
-
-    @Override
-    public boolean mayExist() {
-        return migrations.mayHaveReservations();
     }
 
     @Override
@@ -47,7 +40,7 @@ final class JdbcPendingLedger implements PendingLedger {
         SaleWriter writer = SaleWriter.ofPendingClaims(clock.millis());
         AtomicBoolean triedBefore = new AtomicBoolean();
         return transactions.writeRepeatably(deadline, sql -> {
-            if (sql.inCallersTransaction() || !sql.hasReservations()) {
+            if (sql.inCallersTransaction()) {
                 return Optional.empty();
             }
             PendingRows table = new PendingRows(sql);
@@ -76,10 +69,9 @@ final class JdbcPendingLedger implements PendingLedger {
     @Override
     public boolean complete(
             Permit permit, ReservationLedger.@Nullable Terms terms, boolean mayBeSwept, Deadline deadline) {
-        Function<Statements, Boolean> complete = sql -> sql.hasReservations()
-                && (terms == null
-                        ? new PendingRows(sql).deletePendingIfClaimStands(permit.id())
-                        : new PendingRows(sql).reserveIfClaimStands(permit.id(), terms));
+        Function<Statements, Boolean> complete = sql -> terms == null
+                ? new PendingRows(sql).deletePending(permit.id())
+                : new PendingRows(sql).reserve(permit.id(), terms);
         // Under snapshot isolation, meeting a row that a sweep has deleted would abort the order. Guarding against that
         // takes statements.
         return mayBeSwept
@@ -90,11 +82,11 @@ final class JdbcPendingLedger implements PendingLedger {
     @Override
     public Optional<Refund> erase(Permit permit, Deadline deadline) {
         return transactions.writeRepeatably(deadline, sql -> {
-            if (!sql.hasReservations() || !new PendingRows(sql).deletePending(permit.id())) {
+            if (!new PendingRows(sql).deletePending(permit.id())) {
                 return Optional.empty();
             }
             GateRow gate = new GateTable(sql).lock(permit.key()).orElse(null);
-            // A node that knows nothing of pending claims may have refunded this one, or reset the gate.
+            // Tokens return only once, and only to the epoch that sold them.
             boolean erased = new ClaimTable(sql).deleteUnlessRefunded(permit);
             return erased && gate != null && gate.epoch() == permit.epoch()
                     ? Optional.of(RefundWriter.credit(sql, gate, List.of(permit)))
@@ -106,6 +98,6 @@ final class JdbcPendingLedger implements PendingLedger {
     public List<Due> dueWithin(Duration time, @Nullable String key, int limit, Deadline deadline) {
         return transactions.read(
                 deadline,
-                sql -> sql.hasReservations() ? new PendingRows(sql).pendingDueWithin(time, key, limit) : List.of());
+                sql -> new PendingRows(sql).pendingDueWithin(time, key, limit));
     }
 }

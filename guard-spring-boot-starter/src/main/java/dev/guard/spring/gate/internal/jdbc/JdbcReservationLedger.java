@@ -9,7 +9,6 @@ import dev.guard.gate.internal.ReservationLedger;
 import dev.guard.gate.internal.ReservationRow;
 import dev.guard.gate.internal.ReservationState;
 import dev.guard.gate.internal.Sale;
-import dev.guard.spring.internal.SetupException;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
@@ -53,7 +52,6 @@ public final class JdbcReservationLedger implements ReservationLedger {
         ReservationWriter writer = new ReservationWriter(permits, terms, clock.millis());
         try {
             List<Sale> sales = transactions.writeRepeatably(deadline, sql -> {
-                requireTable(sql);
                 swept.warnIfNot(sql);
                 return writer.run(sql);
             });
@@ -70,7 +68,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
     public Payment pay(String id, Deadline deadline) {
         List<String> ids = CartIds.permitsOf(id);
         return transactions.writeRepeatably(deadline, sql -> {
-            ReservationTable table = requireTable(sql);
+            ReservationTable table = new ReservationTable(sql);
             ReservationRow row = table.lockIfPresent(ids.get(0)).orElse(null);
             boolean stands = (row == null || row.isSale()) && claimsStand(sql, ids, row != null);
             if (!stands || row == null || !row.isUnpaid()) {
@@ -97,7 +95,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
     public boolean extend(String id, Duration fromNow, Deadline deadline) {
         List<String> ids = CartIds.permitsOf(id);
         return transactions.writeRepeatably(deadline, sql -> {
-            ReservationTable table = requireTable(sql);
+            ReservationTable table = new ReservationTable(sql);
             boolean open = table.lockIfPresent(ids.get(0))
                             .filter(ReservationRow::isUnpaid)
                             .isPresent()
@@ -142,7 +140,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
     @Override
     public List<Cancelled> cancel(List<String> ids, Predicate<ReservationRow> test, Deadline deadline) {
         return transactions.write(deadline, sql -> {
-            ReservationTable table = requireTable(sql);
+            ReservationTable table = new ReservationTable(sql);
             List<String> firsts =
                     ids.stream().map(id -> CartIds.permitsOf(id).get(0)).toList();
             List<ReservationRow> rows = (firsts.size() == 1
@@ -175,7 +173,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
     @Override
     public void postpone(ReservationRow row, Duration pause, Deadline deadline) {
         transactions.write(deadline, sql -> {
-            ReservationTable table = requireTable(sql);
+            ReservationTable table = new ReservationTable(sql);
             // Since it was read, it may have been extended, or put off by another node.
             Optional<ReservationRow> due = table.lock(row.permit().id()).filter(now -> now.isUnpaid() && now.overdue());
             due.ifPresent(now -> table.setDeadline(now.permit().id(), pause, now.failures() + 1));
@@ -186,7 +184,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
     /** For applications' tests, which cannot move the database's clock. */
     public void bringDeadlinesForward(String group, Duration time) {
         transactions.write(Deadline.NONE, sql -> {
-            requireTable(sql).bringDeadlinesForward(group, time);
+            new ReservationTable(sql).bringDeadlinesForward(group, time);
             return time;
         });
     }
@@ -196,57 +194,35 @@ public final class JdbcReservationLedger implements ReservationLedger {
     public List<ReservationRow> overdue(String group, Set<String> exceptGates, int limit, Deadline deadline) {
         return transactions.read(deadline, sql -> {
             swept.add(sql);
-            return requireTable(sql).overdue(group, exceptGates, limit);
+            return new ReservationTable(sql).overdue(group, exceptGates, limit);
         });
     }
 
     @Override
     public Optional<String> groupBehindBy(Duration time, String exceptGroup, Deadline deadline) {
         return transactions.report(
-                deadline, sql -> requireTable(sql).overdueBy(time, exceptGroup).map(ReservationRow::group));
+                deadline, sql -> new ReservationTable(sql).overdueBy(time, exceptGroup).map(ReservationRow::group));
     }
 
     @Override
     public Counts count(String group, Deadline deadline) {
-        return transactions.report(deadline, sql -> requireTable(sql).count(group));
+        return transactions.report(deadline, sql -> new ReservationTable(sql).count(group));
     }
 
     @Override
     public List<String> failing(String group, int limit, Deadline deadline) {
         return transactions.report(
                 deadline,
-                sql -> requireTable(sql).failing(group, limit).stream()
+                sql -> new ReservationTable(sql).failing(group, limit).stream()
                         .map(ReservationRow::id)
                         .toList());
-    }
-
-    /** Stops start-up if the table is missing. A database that is down now is asked again when it is used. */
-    public void checkTable() {
-        try {
-            transactions.report(Deadline.after(Duration.ofSeconds(1)), JdbcReservationLedger::requireTable);
-        } catch (GuardException down) {
-            // The ledger has logged it.
-        }
-    }
-
-    private static ReservationTable requireTable(Statements sql) {
-        if (!sql.hasReservations()) {
-            throw new SetupException(
-                    "Reservations need the table " + ReservationTable.NAME + ", which this node has not found.",
-                    "Set guard.jdbc.initialize-schema=always, or run "
-                            + sql.dialect().migrationFile(2)
-                            + " from the starter's jar with your migration tool. Then restart.");
-        }
-        return new ReservationTable(sql);
     }
 
     void deleteAllLeftovers() {
         transactions
                 .read(
                         Deadline.NONE,
-                        sql -> sql.hasReservations()
-                                ? new ReservationTable(sql).gatesWithLeftovers()
-                                : List.<String>of())
+                        sql -> new ReservationTable(sql).gatesWithLeftovers())
                 .forEach(this::deleteLeftovers);
     }
 
@@ -258,9 +234,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
                 String after = last.get();
                 last = transactions.write(
                         Deadline.NONE,
-                        sql -> sql.hasReservations()
-                                ? new ReservationTable(sql).deleteSomeLeftovers(key, state, after)
-                                : Optional.empty());
+                        sql -> new ReservationTable(sql).deleteSomeLeftovers(key, state, after));
             }
         }
     }

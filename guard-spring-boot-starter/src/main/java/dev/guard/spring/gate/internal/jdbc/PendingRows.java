@@ -20,32 +20,23 @@ record PendingRows(Statements sql) {
     private static final String PENDING_AT_GATE =
             " FROM " + NAME + " r WHERE r.gate_key = g.gate_key AND r.epoch = g.epoch AND " + IS_PENDING;
 
-    /**
-     * The subquery names the outer row and not the id. MySQL would run a constant subquery first, and so lock the claim
-     * before the pending row, which deadlocks with a sweep.
-     */
-    private static final String IF_CLAIM_STANDS = " WHERE permit_id = ? AND state = " + PENDING
-            + " AND NOT (SELECT c.refunded FROM sk_token_claim c WHERE c.permit_id = " + NAME + ".permit_id)";
+    private static final String IF_PENDING = " WHERE permit_id = ? AND state = " + PENDING;
 
     /** An expression for the pending tokens of the gate {@code g}. */
     String pendingTokens() {
-        return sql.hasReservations() ? "(SELECT COALESCE(SUM(r.quantity), 0)" + PENDING_AT_GATE + ")" : "0";
+        return "(SELECT COALESCE(SUM(r.quantity), 0)" + PENDING_AT_GATE + ")";
     }
 
     /** An expression for how many pending claims of the gate {@code g} are overdue. */
     String overdueClaims() {
-        return sql.hasReservations()
-                ? "(SELECT COUNT(*)" + PENDING_AT_GATE + " AND r.deadline <= "
-                        + sql.dialect().now() + ")"
-                : "0";
+        return "(SELECT COUNT(*)" + PENDING_AT_GATE + " AND r.deadline <= "
+                        + sql.dialect().now() + ")";
     }
 
     /** What to add to a condition, so that it leaves out a claim {@code c} that is pending. */
     String andNotPending() {
-        return sql.hasReservations()
-                ? " AND NOT EXISTS (SELECT 1 FROM " + NAME + " r WHERE r.permit_id = c.permit_id AND " + IS_PENDING
-                        + ")"
-                : "";
+        return " AND NOT EXISTS (SELECT 1 FROM " + NAME + " r WHERE r.permit_id = c.permit_id AND " + IS_PENDING
+                        + ")";
     }
 
     void insertPending(List<Permit> permits, Duration life) {
@@ -65,18 +56,13 @@ record PendingRows(Statements sql) {
 
     /** True for one transaction only. */
     boolean deletePending(String permitId) {
-        return sql.update("DELETE FROM " + NAME + " WHERE permit_id = ? AND state = " + PENDING, permitId) == 1;
+        return sql.update("DELETE FROM " + NAME + IF_PENDING, permitId) == 1;
     }
 
-    /** As {@link #deletePending}, unless a node that knows no pending claims has refunded or deleted the claim. */
-    boolean deletePendingIfClaimStands(String permitId) {
-        return sql.update("DELETE FROM " + NAME + IF_CLAIM_STANDS, permitId) == 1;
-    }
-
-    /** Turns the row into a reservation, where {@link #deletePendingIfClaimStands} would delete it. */
-    boolean reserveIfClaimStands(String permitId, ReservationLedger.Terms terms) {
+    /** Turns the row into a reservation, where {@link #deletePending} would delete it. */
+    boolean reserve(String permitId, ReservationLedger.Terms terms) {
         String command = "UPDATE " + NAME + " SET state = " + ReservationState.UNPAID.code()
-                + ", app_group = ?, deadline = ? + " + sql.dialect().now() + IF_CLAIM_STANDS;
+                + ", app_group = ?, deadline = ? + " + sql.dialect().now() + IF_PENDING;
         return sql.update(command, terms.group(), terms.payWithin().toMillis(), permitId) == 1;
     }
 
@@ -91,13 +77,11 @@ record PendingRows(Statements sql) {
 
     /** Ends the pending claims of a gate that is reset or deleted, so that their orders are refused. */
     void voidPending(String key) {
-        if (sql.hasReservations()) {
             sql.list(
                             "SELECT permit_id FROM " + NAME + " r WHERE gate_key = ? AND " + IS_PENDING,
                             (row, index) -> sql.text(row, "permit_id"),
                             key)
                     .forEach(this::deletePending);
-        }
     }
 
     List<PendingLedger.Due> pendingDueWithin(Duration time, @Nullable String key, int limit) {

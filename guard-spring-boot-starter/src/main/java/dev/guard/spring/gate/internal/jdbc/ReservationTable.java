@@ -31,12 +31,12 @@ record ReservationTable(Statements sql) {
 
     /** An expression for the tokens that the gate {@code g} gets back if none of its reservations is paid. */
     String unpaidTokens() {
-        return sql.hasReservations() ? "(SELECT COALESCE(SUM(r.quantity), 0) FROM " + unpaidAtGate() + ")" : "0";
+        return "(SELECT COALESCE(SUM(r.quantity), 0) FROM " + unpaidAtGate() + ")";
     }
 
     /**
      * As {@link #unpaidTokens}, for a waiting room that asks every second, and with the gate's key as a parameter. It stops
-     * reading at 1,000 rows, and then gives more than any buyer can want. The table must exist.
+     * reading at 1,000 rows, and then gives more than any buyer can want.
      */
     String unpaidTokensIfFew() {
         return "(SELECT CASE WHEN COUNT(*) < 1000 THEN COALESCE(SUM(u.quantity), 0) ELSE " + Integer.MAX_VALUE + " END"

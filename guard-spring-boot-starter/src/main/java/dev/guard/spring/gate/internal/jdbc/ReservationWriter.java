@@ -47,7 +47,7 @@ final class ReservationWriter {
         } else if (earlier.state() == ReservationState.CANCELLED) {
             throw new Refused(Sale.refusing(first, ConfirmResult.CANCELLED));
         } else if (earlier.state() == ReservationState.PENDING) {
-            new PendingRows(sql).reserveIfClaimStands(first.id(), terms);
+            new PendingRows(sql).reserve(first.id(), terms);
         }
         List<Sale> result = sales.sellAll(sql, permits);
         if (!result.get(0).isComplete()) {

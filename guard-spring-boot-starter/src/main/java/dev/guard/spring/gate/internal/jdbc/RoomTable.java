@@ -4,23 +4,20 @@ import dev.guard.gate.WaitingRoom;
 import dev.guard.gate.internal.GateRow;
 import dev.guard.gate.internal.LineNote;
 import dev.guard.gate.internal.RoomReading;
-import dev.guard.spring.internal.SetupException;
 import java.security.SecureRandom;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessException;
 
 /**
- * {@code sk_token_room}, a row for each gate that {@linkplain GateRow#mayHaveRoom may have a waiting room}. No statement
- * runs here for any other gate. A row of another epoch, which a node of 0.1.0 may leave behind, counts for nothing.
+ * {@code sk_token_room}, a row for each gate that {@linkplain GateRow#hasRoom has a waiting room}. No statement runs here
+ * for any other gate. A row of another epoch than its gate's counts for nothing.
  */
 record RoomTable(Statements sql) {
     static final String NAME = "sk_token_room";
@@ -35,12 +32,12 @@ record RoomTable(Statements sql) {
     /** Returns what completes each of these rows with its room. */
     UnaryOperator<GateRow> roomsOf(List<GateRow> gates) {
         List<String> keys =
-                gates.stream().filter(GateRow::mayHaveRoom).map(GateRow::key).toList();
+                gates.stream().filter(GateRow::hasRoom).map(GateRow::key).toList();
         Map<String, Stored> found = sql
                 .inParts(
                         keys,
-                        some -> onTable(() -> sql.list(
-                                SELECT + "IN " + Statements.marks(some.size()), this::storedOf, some.toArray())))
+                        some -> sql.list(
+                                SELECT + "IN " + Statements.marks(some.size()), this::storedOf, some.toArray()))
                 .stream()
                 .collect(Collectors.toMap(Stored::key, stored -> stored));
         return gate -> completed(gate, found.get(gate.key()));
@@ -48,10 +45,10 @@ record RoomTable(Statements sql) {
 
     /** Completes a row that is locked with its current room. */
     GateRow lockRoomOf(GateRow gate) {
-        return gate.mayHaveRoom()
+        return gate.hasRoom()
                 ? completed(
                         gate,
-                        onTable(() -> sql.first(SELECT + "= ? FOR UPDATE", this::storedOf, gate.key()))
+                        sql.first(SELECT + "= ? FOR UPDATE", this::storedOf, gate.key())
                                 .orElse(null))
                 : gate;
     }
@@ -72,8 +69,8 @@ record RoomTable(Statements sql) {
 
     /** Follows a change of the gate's row, from null for a new gate. The salt lasts as long as the epoch. */
     void save(@Nullable GateRow old, GateRow row) {
-        boolean hadRoom = old != null && old.mayHaveRoom();
-        if (!row.mayHaveRoom()) {
+        boolean hadRoom = old != null && old.hasRoom();
+        if (!row.hasRoom()) {
             if (hadRoom) {
                 delete(row.key());
             }
@@ -86,7 +83,7 @@ record RoomTable(Statements sql) {
 
     private boolean resize(GateRow row) {
         String command = "UPDATE " + NAME + " SET places = ?, admit_per_second = ? WHERE gate_key = ? AND epoch = ?";
-        return onTable(() -> sql.update(command, placesOf(row), paceOf(row), row.key(), row.epoch())) == 1;
+        return sql.update(command, placesOf(row), paceOf(row), row.key(), row.epoch()) == 1;
     }
 
     /** One statement inserts or replaces the row. On MySQL, deleting one that is missing would lock other gates' gap. */
@@ -99,8 +96,7 @@ record RoomTable(Statements sql) {
             case POSTGRESQL ->
                 "INSERT INTO " + into + values + " ON CONFLICT (gate_key) DO UPDATE SET " + replacing("EXCLUDED.%s");
         };
-        onTable(() ->
-                sql.update(command, row.key(), row.epoch(), placesOf(row), paceOf(row), random.nextLong(EXACT_IN_LUA)));
+        sql.update(command, row.key(), row.epoch(), placesOf(row), paceOf(row), random.nextLong(EXACT_IN_LUA));
     }
 
     private static String replacing(String newValue) {
@@ -121,19 +117,15 @@ record RoomTable(Statements sql) {
     }
 
     void delete(String key) {
-        onTable(() -> sql.update("DELETE FROM " + NAME + " WHERE gate_key = ?", key));
+        sql.update("DELETE FROM " + NAME + " WHERE gate_key = ?", key);
     }
 
     Optional<RoomReading> read(String key) {
-        boolean reserves = sql.hasReservations();
-        String notFinal = reserves
-                ? new PendingRows(sql).pendingTokens() + " + " + new ReservationTable(sql).unpaidTokensIfFew()
-                : "0";
-        Object[] keys = reserves ? new Object[] {key, key} : new Object[] {key};
+        String notFinal = new PendingRows(sql).pendingTokens() + " + " + new ReservationTable(sql).unpaidTokensIfFew();
         String query = "SELECT g.epoch, g.version, g.remaining, " + notFinal + " AS not_final,"
                 + " w.places, w.admit_per_second, w.salt, w.noted_at, w.noted_wait_ms FROM sk_token g"
                 + " LEFT JOIN " + NAME + " w ON w.gate_key = g.gate_key AND w.epoch = g.epoch WHERE g.gate_key = ?";
-        return onTable(() -> sql.first(
+        return sql.first(
                 query,
                 (row, index) -> new RoomReading(
                         row.getLong("epoch"),
@@ -145,26 +137,11 @@ record RoomTable(Statements sql) {
                         row.getLong("not_final"),
                         row.getLong("noted_at"),
                         row.getLong("noted_wait_ms")),
-                keys));
+                key, key);
     }
 
     int note(String key, LineNote note) {
         String command = "UPDATE " + NAME + " SET noted_at = ?, noted_wait_ms = ? WHERE gate_key = ? AND epoch = ?";
-        return onTable(() -> sql.update(command, note.time(), note.longestWait(), key, note.epoch()));
-    }
-
-    private <T> T onTable(Supplier<T> statement) {
-        try {
-            return statement.get();
-        } catch (DataAccessException e) {
-            if (SqlStates.missingTable(e)) {
-                throw new SetupException(
-                        "A gate with a waiting room needs the table " + NAME + ", which this database lacks.",
-                        "Run " + sql.dialect().migrationFile(3) + " from the starter's jar, or set"
-                                + " guard.jdbc.initialize-schema=always.",
-                        e);
-            }
-            throw e;
-        }
+        return sql.update(command, note.time(), note.longestWait(), key, note.epoch());
     }
 }

@@ -81,7 +81,7 @@ final class SaleWriter {
             });
             new GateTable(sql).credit(gate, -sale.tokensSold());
         }
-        if (isFinal && !sale.possiblyPending().isEmpty() && sql.hasReservations()) {
+        if (isFinal) {
             // The caller will be told that these are sold, so nothing may erase them any more.
             sale.possiblyPending().forEach(permit -> new PendingRows(sql).deletePending(permit.id()));
         }

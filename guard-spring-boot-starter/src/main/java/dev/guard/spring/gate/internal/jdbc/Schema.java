@@ -1,193 +1,149 @@
 package dev.guard.spring.gate.internal.jdbc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.guard.gate.internal.Deadline;
 import dev.guard.spring.internal.SetupException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Predicate;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.core.io.ByteArrayResource;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.jdbc.datasource.init.ScriptException;
-import org.springframework.jdbc.datasource.init.ScriptUtils;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.dao.DataAccessException;
 
-/** Checks the ledger's tables at start-up, and creates them if it may. */
+/**
+ * Lets the ledger work only on a schema whose stored version is that of the last {@linkplain SchemaScripts script}.
+ *
+ * <p>Start-up checks the default database, and migrates it if it may. Any other database is checked before its first
+ * use: a tenant's behind a routing DataSource, or one that was down at start-up. That check never migrates, because it
+ * may run in a buyer's transaction.
+ */
 public final class Schema {
-    /** When Guard creates missing tables. */
+    /** When Guard runs the scripts that a database lacks. */
     public enum Initialize {
         /** Only in an H2 database that runs inside the application. */
         EMBEDDED,
         /** In any database. */
         ALWAYS,
-        /** The application's migrations create them. */
+        /** The application's migrations run them. */
         NEVER
     }
 
     private static final Logger log = LoggerFactory.getLogger(Schema.class);
-    private static final List<String> TABLES = List.of("sk_token", "sk_token_member", "sk_token_claim");
+    private static final int MAX_DATABASES = 10_000;
 
-    /** Nodes that start together may collide once on each table. */
-    private static final int MAX_TRIES = TABLES.size() + 1;
+    /** For another node's migration and then this node's own. */
+    private static final Duration MAX_WAIT = Duration.ofMinutes(10);
 
-    private final Connection connection;
     private final Tables tables;
-    private final String tablePrefix;
-    private final Dialect dialect;
+    private final Cache<String, Boolean> checked =
+            Caffeine.newBuilder().maximumSize(MAX_DATABASES).build();
 
-    private Schema(Connection connection, Tables tables) throws SQLException {
+    public Schema(Tables tables) {
         this.tables = tables;
-        this.connection = connection;
-        this.tablePrefix = tables.prefix();
-        this.dialect = Dialect.of(connection, tables.dialect());
     }
 
-    /** Returns what it has learned of the database. */
-    public static Migrations prepare(DataSource dataSource, Tables tables, Initialize mode) {
-        Migrations migrations = new Migrations();
-        try (Connection connection = dataSource.getConnection()) {
+    Tables tables() {
+        return tables;
+    }
+
+    /**
+     * Checks the default database at start-up, and migrates it if it may. One that is down stops only {@code ALWAYS}.
+     *
+     * @throws SetupException if the tables are wrong; each use of the ledger then throws one too
+     */
+    public void prepare(DataSource dataSource, Initialize mode) {
+        boolean connected = false;
+        try (Connection connection = dataSource.getConnection();
+                Statements sql = new Statements(connection, false, tables, Deadline.after(MAX_WAIT))) {
+            connected = true;
             connection.setAutoCommit(true);
-            Schema schema = new Schema(connection, tables);
-            schema.prepare(mode);
-            schema.migrate(mode, 2, ReservationTable.NAME);
-            schema.migrate(mode, 3, RoomTable.NAME);
-            migrations.note(
-                    Statements.databaseId(connection),
-                    schema.dialect,
-                    !schema.columnsOf(ReservationTable.NAME).isEmpty());
-        } catch (SQLException e) {
+            if (mode == Initialize.ALWAYS || (mode == Initialize.EMBEDDED && sql.isEmbedded())) {
+                migrate(dataSource, sql);
+            }
+            check(sql);
+        } catch (SQLException | DataAccessException e) {
+            String error = NestedExceptionUtils.getMostSpecificCause(e).toString();
+            if (connected && !SqlStates.lostConnection(e)) {
+                throw new SetupException(
+                        "Guard could not check the gate's tables: " + error,
+                        "Correct that. The application's user must be able to read "
+                                + tables.prefixed("sk_token_schema") + ", which migration 4 creates.",
+                        e);
+            }
             if (mode == Initialize.ALWAYS) {
                 throw new SetupException(
-                        "Guard cannot reach the database to create its tables: " + e.getMessage(),
+                        "Guard cannot reach the database to create its tables: " + error,
                         "Start the database, or check spring.datasource.*.",
                         e);
             }
-            log.warn("Could not check the gates' tables: {}", e.toString());
+            log.warn("The gates' database is unavailable, so its tables will be checked at their first use: {}", error);
         }
-        return migrations;
     }
 
-    private void prepare(Initialize mode) throws SQLException {
-        if (mode == Initialize.ALWAYS && dialect == Dialect.MYSQL && !catalogueLists("sk_token")) {
-            create(dialect.schemaFile());
+    private void migrate(DataSource dataSource, Statements sql) throws SQLException {
+        SchemaScripts scripts = SchemaScripts.of(sql.dialect());
+        if (versionOf(sql, sql::mayHaveTable) < scripts.latest()) {
+            SchemaLock.holding(dataSource, sql, () -> scripts.runAbove(versionOf(sql, sql::mayHaveTable), sql));
         }
-        refuseForeignTable();
-        List<String> missing = new ArrayList<>();
-        for (String table : TABLES) {
-            if (columnsOf(table).isEmpty()) {
-                missing.add(tablePrefix + table);
-            }
-        }
-        if (missing.isEmpty()) {
-            return;
-        }
-        if (!mayCreate(mode)) {
+    }
+
+    boolean isChecked(Statements sql) {
+        // A normal read also records the access, and all buyers would contend for that record.
+        return checked.policy().getIfPresentQuietly(sql.databaseId()) != null;
+    }
+
+    /** A failure is not remembered, so running the scripts cures it with no restart. */
+    void check(Statements sql) {
+        SchemaScripts scripts = SchemaScripts.of(sql.dialect());
+        int version = versionOf(sql, table -> true);
+        String table = tables.prefixed("sk_token_schema");
+        if (version > scripts.latest()) {
             throw new SetupException(
-                    "The gate's tables " + missing + " do not exist, or may not be read.",
-                    "Set guard.jdbc.initialize-schema=always, or run " + dialect.schemaFile()
-                            + " from the starter's jar with your migration tool.");
+                    "A later release of Guard has migrated the gate's tables: " + table + " has version " + version
+                            + ", and this release knows only " + scripts.latest() + ".",
+                    "Upgrade Guard in this application.");
         }
-        create(dialect.schemaFile());
-    }
-
-    /** The gate sells without the later tables, so an application whose user may not create them still starts. */
-    private void migrate(Initialize mode, int number, String table) throws SQLException {
-        if (!mayCreate(mode)
-                || (dialect == Dialect.MYSQL
-                        ? catalogueLists(table)
-                        : !columnsOf(table).isEmpty())) {
-            return;
-        }
-        try {
-            create(dialect.migrationFile(number));
-        } catch (SetupException e) {
-            log.warn(e.getMessage());
-        }
-    }
-
-    private boolean mayCreate(Initialize mode) throws SQLException {
-        return mode == Initialize.ALWAYS || (mode == Initialize.EMBEDDED && isEmbedded());
-    }
-
-    /** MariaDB's driver logs a warning for each query that fails, so a first start must not probe with one. */
-    private boolean catalogueLists(String table) throws SQLException {
-        int dot = tablePrefix.indexOf('.');
-        try (PreparedStatement query = connection.prepareStatement("SELECT 1 FROM information_schema.tables"
-                + " WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ?")) {
-            query.setString(1, dot < 0 ? null : tablePrefix.substring(0, dot));
-            query.setString(2, tablePrefix.substring(dot + 1) + table);
-            try (ResultSet rows = query.executeQuery()) {
-                return rows.next();
-            }
-        }
-    }
-
-    private boolean isEmbedded() throws SQLException {
-        return dialect == Dialect.H2 && !connection.getMetaData().getURL().matches("jdbc:h2:(tcp|ssl):.*");
-    }
-
-    private void refuseForeignTable() throws SQLException {
-        List<String> columns = columnsOf("sk_token");
-        if (!columns.isEmpty() && !columns.contains("gate_key")) {
+        if (version < scripts.latest()) {
             throw new SetupException(
-                    "The table " + tablePrefix + "sk_token exists, but is not Guard's: its columns are " + columns
-                            + ".",
+                    "The database lacks the gate's tables of version " + scripts.latest() + ": " + table + " has "
+                            + (version == 0 ? "no version." : "version " + version + "."),
+                    "Stop any nodes of an earlier release. Then set guard.jdbc.initialize-schema=always, or have your"
+                            + " migration tool run those of these scripts from the starter's jar that it has not run: "
+                            + String.join(", ", scripts.above(version)) + "."
+                            + (tables.prefix().isEmpty() ? "" : " Put " + tables.prefix() + " before each sk_token.")
+                            + " If the DataSource routes, by @DS or by tenant, run them in each database that takes orders.");
+        }
+        checked.put(sql.databaseId(), true);
+    }
+
+    /** It is 0 until migration 4 has run. A query finds a table exactly as the ledger's will, whatever the search path. */
+    private int versionOf(Statements sql, Predicate<String> mayExist) {
+        int version = Optional.of("sk_token_schema")
+                .filter(mayExist)
+                .flatMap(table -> sql.unlessTableIsMissing(
+                        () -> sql.list("SELECT MAX(version) FROM " + table, (row, index) -> row.getInt(1))))
+                .map(rows -> rows.get(0))
+                .orElse(0);
+        if (version == 0 && mayExist.test("sk_token")) {
+            sql.unlessTableIsMissing(() -> sql.columnsOf("sk_token"))
+                    .ifPresent(columns -> refuseForeignTable(columns, sql.dialect()));
+        }
+        return version;
+    }
+
+    private void refuseForeignTable(List<String> columns, Dialect dialect) {
+        if (!columns.contains("gate_key")) {
+            throw new SetupException(
+                    "The table " + tables.prefixed("sk_token") + " exists, but is not Guard's: its columns are "
+                            + columns + ".",
                     "Set guard.jdbc.table-prefix=guard_ to give Guard tables of its own. To carry the old rows over as"
                             + " date:train_code gates, then run " + dialect.importFile() + " from the starter's jar.");
-        }
-    }
-
-    /** Empty if there is no such table. A query finds it exactly as the ledger's will, whatever the search path. */
-    private List<String> columnsOf(String table) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery("SELECT * FROM " + tablePrefix + table + " WHERE 1 = 0"
-                        + Replicas.hintForPrimary(connection))) {
-            List<String> columns = new ArrayList<>();
-            for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
-                columns.add(rows.getMetaData().getColumnName(i).toLowerCase(Locale.ROOT));
-            }
-            return columns;
-        } catch (SQLException e) {
-            if (SqlStates.lostConnection(e)) {
-                throw e;
-            }
-            return List.of();
-        }
-    }
-
-    private void create(String file) {
-        ByteArrayResource script = new ByteArrayResource(script(file).getBytes(UTF_8), file);
-        for (int tries = 1; ; tries++) {
-            try {
-                ScriptUtils.executeSqlScript(connection, script);
-                return;
-            } catch (ScriptException e) {
-                if (tries == MAX_TRIES) {
-                    throw new SetupException(
-                            "Guard could not create its tables: "
-                                    + e.getMostSpecificCause().getMessage(),
-                            "Run " + file + " from the starter's jar as a user who may create tables.",
-                            e);
-                }
-            }
-        }
-    }
-
-    private String script(String file) {
-        try {
-            ClassPathResource script = new ClassPathResource(file, Schema.class.getClassLoader());
-            return tables.prefixed(script.getContentAsString(UTF_8));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }

@@ -1,19 +1,21 @@
 package dev.guard.spring.gate.internal.jdbc;
+import dev.guard.internal.support.Causes;
 
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads failures by their SQL state, since drivers and frameworks do not agree on exception types. */
 public final class SqlStates {
-    private static final int MAX_CAUSES = 20;
-
     /** PostgreSQL's for a cancelled statement and for a lock, MariaDB's for a statement, and H2's for a lock. */
     private static final Set<String> TIMEOUT_STATES = Set.of("57014", "55P03", "70100", "HYT00");
 
     private static final Set<String> MISSING_TABLE_STATES = Set.of("42P01", "42S02", "42S03", "42S04");
+
+    /** MySQL's codes for a column that exists, an index that exists, and one of either that is gone. */
+    private static final Set<Integer> MYSQL_ALTERED_BEFORE = Set.of(1060, 1061, 1091);
+
     private static final int MYSQL_LOCK_TIMEOUT = 1205;
     private static final int MARIADB_RECORD_CHANGED = 1020;
 
@@ -42,9 +44,9 @@ public final class SqlStates {
         return causesOf(failure).anyMatch(cause -> cause.getErrorCode() == MARIADB_RECORD_CHANGED);
     }
 
-    /** Class 42 is the standard's for a name that is unknown, or that the user may not use. */
-    static boolean unknownOrForbidden(Throwable failure) {
-        return statesOf(failure).anyMatch(state -> state.startsWith("42"));
+    /** MySQL's refusal of a change to a table that has been made already. */
+    static boolean alteredBefore(Throwable failure) {
+        return causesOf(failure).anyMatch(cause -> MYSQL_ALTERED_BEFORE.contains(cause.getErrorCode()));
     }
 
     static boolean missingTable(Throwable failure) {
@@ -56,8 +58,7 @@ public final class SqlStates {
     }
 
     private static Stream<SQLException> causesOf(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
+        return Causes.of(failure)
                 .filter(SQLException.class::isInstance)
                 .map(SQLException.class::cast);
     }

@@ -1,4 +1,8 @@
 package dev.guard.spring.gate.internal.jdbc;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import java.util.Locale;
+import java.util.ArrayList;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -35,6 +39,7 @@ final class Statements implements AutoCloseable {
     /** How many rows one statement of a bulk change names. */
     static final int ROWS_AT_ONCE = 500;
 
+    private static final Logger log = LoggerFactory.getLogger(Statements.class);
     private static final SQLExceptionTranslator TRANSLATOR = new SQLExceptionSubclassTranslator();
 
     /** Every column that may be null is a BIGINT. With no type, Spring would ask the database for it. */
@@ -47,20 +52,19 @@ final class Statements implements AutoCloseable {
     private final DataSource thisConnection;
     private final JdbcTemplate jdbc;
     private final Tables tables;
-    private final Migrations migrations;
     private final Dialect dialect;
     private final String hintForPrimary;
     private final boolean callersTransaction;
     private final Deadline deadline;
+    private @Nullable String databaseId;
 
-    Statements(CallersTransaction.Loan loan, Tables tables, Migrations migrations, Deadline deadline)
+    Statements(Connection connection, boolean callersTransaction, Tables tables, Deadline deadline)
             throws SQLException {
-        this.migrations = migrations;
-        this.connection = loan.connection();
+        this.connection = connection;
         this.tables = tables;
         this.dialect = Dialect.of(connection, tables.dialect());
         this.hintForPrimary = Replicas.hintForPrimary(connection);
-        this.callersTransaction = loan.inCallersTransaction();
+        this.callersTransaction = callersTransaction;
         this.deadline = deadline;
         this.thisConnection = new SingleConnectionDataSource(connection, false);
         this.jdbc = new JdbcTemplate(thisConnection);
@@ -81,41 +85,112 @@ final class Statements implements AutoCloseable {
         return callersTransaction;
     }
 
-    /** Whether this database has the table of migration 2. */
-    boolean hasReservations() {
-        return migrations.hasReservations(this);
+    Deadline deadline() {
+        return deadline;
     }
 
-    /** False if the table is missing, or this user may not read it. */
-    boolean canRead(String table) {
-        Supplier<Boolean> read = () -> list("SELECT 1 FROM " + table + " WHERE 1 = 0", (row, index) -> 1)
-                .isEmpty();
+    /**
+     * Runs the work in a transaction on this connection. Spring's {@code TransactionTemplate} does not serve here: on a
+     * broken connection it throws the rollback's failure in place of the statement's, and logs an error for each buyer.
+     */
+    <T> T inOwnTransaction(Supplier<T> work) throws SQLException {
+        boolean autoCommit = connection.getAutoCommit();
+        boolean committed = false;
+        connection.setAutoCommit(false);
+        try {
+            T result = work.get();
+            connection.commit();
+            committed = true;
+            return result;
+        } finally {
+            try {
+                if (!committed) {
+                    connection.rollback();
+                }
+                connection.setAutoCommit(autoCommit);
+            } catch (SQLException broken) {
+                log.debug("Could not reset a connection", broken);
+            }
+        }
+    }
+
+    void inOwnTransaction(Runnable work) throws SQLException {
+        inOwnTransaction(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    /** Empty if the query names a table that does not exist. Any other failure is thrown. */
+    <T> Optional<T> unlessTableIsMissing(Supplier<T> query) {
         try {
             // On PostgreSQL, a statement that fails would end the whole transaction.
-            return (dialect == Dialect.POSTGRESQL && !connection.getAutoCommit())
-                    ? Savepoints.behindOne(connection, read)
-                    : read.get();
+            return Optional.of(
+                    dialect == Dialect.POSTGRESQL && !connection.getAutoCommit()
+                            ? Savepoints.behindOne(connection, query)
+                            : query.get());
         } catch (SQLException e) {
             throw translate(e);
         } catch (DataAccessException e) {
-            if (SqlStates.unknownOrForbidden(e)) {
-                return false;
+            if (SqlStates.missingTable(e)) {
+                return Optional.empty();
             }
             throw e;
         }
     }
 
-    /** Tells the databases behind a routing DataSource apart. It may hold a password, so it is never logged. */
-    String databaseId() {
-        try {
-            return databaseId(connection);
+    /** False if MySQL's catalogue lacks it. MariaDB's driver logs a warning for each query that fails, even on a first start. */
+    boolean mayHaveTable(String table) {
+        if (dialect != Dialect.MYSQL) {
+            return true;
+        }
+        String name = tables.prefixed(table);
+        int dot = name.indexOf('.');
+        try (ResultSet found = connection
+                .getMetaData()
+                .getTables(
+                        dot < 0 ? connection.getCatalog() : name.substring(0, dot),
+                        null,
+                        name.substring(dot + 1),
+                        null)) {
+            return found.next();
         } catch (SQLException e) {
             throw translate(e);
         }
     }
 
-    static String databaseId(Connection connection) throws SQLException {
-        return connection.getMetaData().getURL() + " " + connection.getCatalog();
+    /** In lower case. */
+    List<String> columnsOf(String table) {
+        String query = tables.prefixed("SELECT * FROM " + table + " WHERE 1 = 0") + hintForPrimary;
+        return Objects.requireNonNull(withTimeout().query(query, rows -> {
+            List<String> columns = new ArrayList<>();
+            for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
+                columns.add(rows.getMetaData().getColumnName(i).toLowerCase(Locale.ROOT));
+            }
+            return columns;
+        }));
+    }
+
+    /** Whether this is an H2 database that runs inside the application. */
+    boolean isEmbedded() {
+        return dialect == Dialect.H2 && !databaseId().matches("jdbc:h2:(tcp|ssl):.*");
+    }
+
+    /** Tells the databases behind a routing DataSource apart. It may hold a password, so it is never logged. */
+    String databaseId() {
+        try {
+            if (databaseId == null) {
+                databaseId = connection.getMetaData().getURL() + " " + connection.getCatalog();
+            }
+            return databaseId;
+        } catch (SQLException e) {
+            throw translate(e);
+        }
+    }
+
+    /** Runs a statement of any kind that has no parameters. */
+    void execute(String statement) {
+        withTimeout().execute(tables.prefixed(statement));
     }
 
     <T> List<T> list(String query, RowMapper<T> mapper, @Nullable Object... args) {

@@ -6,8 +6,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DuplicateKeyException;
@@ -19,7 +17,6 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * that meets a duplicate key is undone and run again.
  */
 final class Transactions {
-    private static final Logger log = LoggerFactory.getLogger(Transactions.class);
     private static final int MAX_TRIES = 10;
 
     private enum Access {
@@ -41,16 +38,14 @@ final class Transactions {
     }
 
     private final CallersTransaction caller;
-    private final Tables tables;
     private final Observer observer;
-    private final Migrations migrations;
+    private final Schema schema;
     private final SnapshotIsolation snapshotIsolation = new SnapshotIsolation();
     private final LedgerFailures failures = new LedgerFailures();
 
-    Transactions(CallersTransaction caller, Tables tables, Migrations migrations, Observer observer) {
-        this.migrations = migrations;
+    Transactions(CallersTransaction caller, Schema schema, Observer observer) {
+        this.schema = schema;
         this.caller = caller;
-        this.tables = tables;
         this.observer = observer;
     }
 
@@ -141,7 +136,10 @@ final class Transactions {
             throws SQLException {
         Connection connection = loan.connection();
         try (SocketTimeout unused = new SocketTimeout(connection, deadline);
-                Statements sql = new Statements(loan, tables, migrations, deadline)) {
+                Statements sql = new Statements(connection, loan.inCallersTransaction(), schema.tables(), deadline)) {
+            if (!schema.isChecked(sql)) {
+                checkSchema(sql);
+            }
             Supplier<T> statements = () -> work.apply(sql);
             if (loan.inCallersTransaction()) {
                 return switch (access) {
@@ -153,28 +151,16 @@ final class Transactions {
             }
             return access == Access.REPORT && connection.getAutoCommit()
                     ? statements.get()
-                    : inOwnTransaction(connection, statements);
+                    : sql.inOwnTransaction(statements);
         }
     }
 
-    private static <T> T inOwnTransaction(Connection connection, Supplier<T> work) throws SQLException {
-        boolean autoCommit = connection.getAutoCommit();
-        boolean committed = false;
-        connection.setAutoCommit(false);
-        try {
-            T result = work.get();
-            connection.commit();
-            committed = true;
-            return result;
-        } finally {
-            try {
-                if (!committed) {
-                    connection.rollback();
-                }
-                connection.setAutoCommit(autoCommit);
-            } catch (SQLException broken) {
-                log.debug("Could not reset a connection", broken);
-            }
+    /** Apart from the work's own transaction, whose first read must come after its lock. */
+    private void checkSchema(Statements sql) throws SQLException {
+        if (sql.inCallersTransaction()) {
+            schema.check(sql);
+        } else {
+            sql.inOwnTransaction(() -> schema.check(sql));
         }
     }
 }

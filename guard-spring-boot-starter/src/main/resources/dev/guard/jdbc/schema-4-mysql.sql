@@ -1,0 +1,18 @@
+-- Guard's ledger, migration 4, for MySQL and MariaDB. Stop every node of an earlier release, and run it after schema-3-mysql.sql.
+-- It marks the gates that have a waiting room, and stores the schema's version, which each later migration raises.
+
+-- This fails, before anything has changed, if migration 2 or 3 has not run.
+SELECT COUNT(*) FROM sk_token_reservation, sk_token_room WHERE 1 = 0;
+
+CREATE TABLE IF NOT EXISTS sk_token_schema (
+    version INT NOT NULL PRIMARY KEY
+) ENGINE = InnoDB;
+
+ALTER TABLE sk_token ADD COLUMN has_room BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- Every key passes the first condition. It is there for sessions with sql_safe_updates.
+UPDATE sk_token g SET has_room = TRUE
+WHERE g.gate_key > ''
+  AND EXISTS (SELECT 1 FROM sk_token_room r WHERE r.gate_key = g.gate_key AND r.epoch = g.epoch);
+
+INSERT INTO sk_token_schema (version) SELECT 4 FROM DUAL WHERE NOT EXISTS (SELECT 1 FROM sk_token_schema);
