@@ -108,9 +108,9 @@ class JsonTest {
                         {'userId':'7','sessionId':'s','device':'phone','loginTime':'2031-01-31T12:00:00Z',
                          'lastSeen':'2031-01-31T12:00:00.120Z','expiresAt':'2031-01-31T12:00:00.000001Z'}"""),
                 arguments(
-                        SessionEvent.of(SessionEvent.Type.KICKED, "7", "s", "phone"),
+                        new SessionEvent(SessionEvent.Type.KICKED, "default", "7", "s", "phone"),
                         "{'type':'KICKED','account':'default','userId':'7','sessionId':'s','device':'phone'}"),
-                arguments(SessionPage.of(List.of(), "3.0."), "{'sessions':[],'next':'3.0.'}"),
+                arguments(new SessionPage(List.of(), "3.0."), "{'sessions':[],'next':'3.0.'}"),
                 arguments(PERMIT, PERMIT_JSON),
                 arguments(
                         Claim.of(PERMIT, NOON, true),
@@ -211,9 +211,19 @@ class JsonTest {
                                 .filter(type -> !type.getPackageName().contains(".internal"))
                                 .filter(type ->
                                         !type.isInterface() && !type.isEnum() && !type.isAssignableTo(Throwable.class))
+                                .filter(type -> type.getFields().stream()
+                                        .anyMatch(field -> !field.getModifiers().contains(JavaModifier.STATIC)))
                                 .map(JavaClass::reflect))
                 .isNotEmpty()
                 .allMatch(covered::contains);
+    }
+
+    @Test
+    void valuesThatAreBuiltAlikeAreEqualAndNoOthersAre() {
+        List<Object> some = values().map(row -> row.get()[0]).toList();
+        List<Object> alike = values().map(row -> row.get()[0]).toList();
+
+        assertThat(some).isEqualTo(alike).hasSameHashCodeAs(alike).doesNotHaveDuplicates();
     }
 
     @Test

@@ -28,10 +28,7 @@ public interface AsyncTokenBuckets {
     CompletableFuture<Void> refund(Decision decision);
 
     /** See {@link TokenBuckets#succeeded(Decision)}. */
-    default CompletableFuture<Void> succeeded(Decision decision) {
-        return CompletableFuture.allOf(
-                decision.keysToResetOnSuccess().stream().map(this::reset).toArray(CompletableFuture<?>[]::new));
-    }
+    CompletableFuture<Void> succeeded(Decision decision);
 
     /** See {@link TokenBuckets#refund(Charge)}. */
     CompletableFuture<Void> refund(Charge charge);

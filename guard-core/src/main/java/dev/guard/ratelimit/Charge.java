@@ -3,6 +3,7 @@ package dev.guard.ratelimit;
 import dev.guard.GuardException;
 import dev.guard.Refusal;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A number of tokens to take from one bucket. Instances are immutable. Its JSON and its text leave out the key, which may be personal or a credential. */
 public final class Charge {
@@ -68,6 +69,16 @@ public final class Charge {
      */
     public long getCost() {
         return cost;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Charge that && key.equals(that.key) && limit.equals(that.limit) && cost == that.cost;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(key, limit, cost);
     }
 
     @Override

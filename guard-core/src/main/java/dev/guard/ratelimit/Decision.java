@@ -4,6 +4,7 @@ import dev.guard.GuardException;
 import dev.guard.Refusal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -80,15 +81,6 @@ public final class Decision {
                 .withProperty("limit", refusedBy.charge().limit().name());
     }
 
-    /** For the interfaces' default methods, which cannot know where a token came from. */
-    List<String> keysToResetOnSuccess() {
-        return quotas.stream()
-                .filter(quota ->
-                        allowed && !quota.exceeded() && quota.charge().limit().resetOnSuccess())
-                .map(quota -> quota.charge().key())
-                .toList();
-    }
-
     /**
      * {@link #allowed()}, for JSON libraries.
      *
@@ -123,6 +115,16 @@ public final class Decision {
      */
     public List<Quota> getQuotas() {
         return quotas;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Decision that && quotas.equals(that.quotas);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(quotas);
     }
 
     @Override

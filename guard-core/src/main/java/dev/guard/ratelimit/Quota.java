@@ -27,7 +27,5 @@ public interface Quota {
      *
      * @since 0.2.0
      */
-    default Duration lockedFor() {
-        return Duration.ZERO;
-    }
+    Duration lockedFor();
 }

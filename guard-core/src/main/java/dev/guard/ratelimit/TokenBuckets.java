@@ -8,7 +8,7 @@ import java.util.List;
  * prefetch}.
  *
  * <p>A key alone identifies a bucket, and a bucket that was never used is full. The limit travels with each call, so a
- * changed limit applies at once. A key may be any text of any length. Later releases may add methods.
+ * changed limit applies at once. A key may be any text of any length. This interface is for calling, and may gain methods.
  */
 public interface TokenBuckets {
     /** The most charges that one call may carry. */
@@ -44,13 +44,11 @@ public interface TokenBuckets {
     /**
      * Reports that the call which a decision admitted has succeeded. Each of its buckets whose limit has {@link
      * Limit#resetOnSuccess(boolean) resetOnSuccess} becomes full and unlocked, and the others stay charged. Call it once.
-     * If Redis is down, Guard's own buckets stay as they are and nothing is thrown.
+     * If Redis is down, the buckets stay as they are and nothing is thrown.
      *
      * @since 0.2.0
      */
-    default void succeeded(Decision decision) {
-        decision.keysToResetOnSuccess().forEach(this::reset);
-    }
+    void succeeded(Decision decision);
 
     /**
      * Puts a charge's cost into its bucket, up to the capacity. A lock stays. Other nodes notice within a second.

@@ -1,6 +1,5 @@
 package dev.guard.session;
 
-import dev.guard.session.internal.Names;
 import java.io.ObjectStreamField;
 import java.io.Serializable;
 import java.util.Map;
@@ -63,7 +62,7 @@ public final class GuardUser implements Serializable {
      * @since 0.2.0
      */
     public static GuardUser of(String account, Login login, String sessionId) {
-        return new GuardUser(Names.account(account), login, sessionId);
+        return new GuardUser(LoginValues.account(account), login, sessionId);
     }
 
     /** The id given at login. */

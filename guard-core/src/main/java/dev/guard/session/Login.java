@@ -2,14 +2,12 @@ package dev.guard.session;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.session.internal.Names;
-import dev.guard.session.internal.SessionData;
-import dev.guard.session.internal.SessionPolicy;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -20,6 +18,34 @@ import org.jspecify.annotations.Nullable;
  * with {@code invalid_request} for a value that cannot be right.
  */
 public final class Login {
+    /**
+     * The most roles that a session may have.
+     *
+     * @since 0.3.0
+     */
+    public static final int MAX_ROLES = 256;
+
+    /**
+     * The most values that a session's data may hold.
+     *
+     * @since 0.3.0
+     */
+    public static final int MAX_DATA_VALUES = 64;
+
+    /**
+     * The most bytes, in UTF-8, that the names and values of a session's data may take together.
+     *
+     * @since 0.3.0
+     */
+    public static final int MAX_DATA_BYTES = 4096;
+
+    /**
+     * The longest life of a session: 100 years.
+     *
+     * @since 0.3.0
+     */
+    public static final Duration MAX_TTL = Duration.ofDays(36_525);
+
     private static final String DEFAULT_DEVICE = "default";
 
     private final String userId;
@@ -49,7 +75,7 @@ public final class Login {
 
     /** A login of the user with this id: 1 to 256 characters, compared exactly. */
     public static Login of(String userId) {
-        return new Login(Names.userId(userId), userId, DEFAULT_DEVICE, Set.of(), Map.of(), Map.of(), null);
+        return new Login(LoginValues.userId(userId), userId, DEFAULT_DEVICE, Set.of(), Map.of(), Map.of(), null);
     }
 
     /** A login of the user whose id is this number in decimal. */
@@ -67,7 +93,7 @@ public final class Login {
      * or blank it is {@code default}.
      */
     public Login device(@Nullable String device) {
-        String type = device == null || device.isBlank() ? DEFAULT_DEVICE : Names.device(device);
+        String type = device == null || device.isBlank() ? DEFAULT_DEVICE : LoginValues.device(device);
         return new Login(userId, username, type, roles, claims, data, ttlMillis);
     }
 
@@ -78,7 +104,7 @@ public final class Login {
 
     /** Sets the roles, as {@link #roles(String...)} does. */
     public Login roles(Collection<String> roles) {
-        return new Login(userId, username, device, Names.roles(roles), claims, data, ttlMillis);
+        return new Login(userId, username, device, LoginValues.roles(roles), claims, data, ttlMillis);
     }
 
     /**
@@ -92,7 +118,7 @@ public final class Login {
         if (value == null) {
             more.remove(name);
         } else {
-            more.put(name, Names.textOf("Claims are", name, value));
+            more.put(name, LoginValues.textOf("Claims are", name, value));
         }
         return new Login(userId, username, device, roles, Collections.unmodifiableMap(more), data, ttlMillis);
     }
@@ -115,7 +141,7 @@ public final class Login {
      * @since 0.2.0
      */
     public Login data(Map<String, ? extends @Nullable Object> values) {
-        return new Login(userId, username, device, roles, claims, SessionData.with(data, values), ttlMillis);
+        return new Login(userId, username, device, roles, claims, LoginValues.dataWith(data, values), ttlMillis);
     }
 
     /**
@@ -125,7 +151,7 @@ public final class Login {
      * @since 0.2.0
      */
     public Login ttl(Duration ttl) {
-        if (ttl.compareTo(Duration.ofSeconds(1)) < 0 || ttl.compareTo(SessionPolicy.LONGEST) > 0) {
+        if (ttl.compareTo(Duration.ofSeconds(1)) < 0 || ttl.compareTo(MAX_TTL) > 0) {
             throw GuardException.of(Refusal.INVALID_REQUEST, "A login lasts from a second to 100 years, not " + ttl);
         }
         return new Login(userId, username, device, roles, claims, data, ttl.toMillis());
@@ -235,6 +261,23 @@ public final class Login {
      */
     public @Nullable Long getTtlMillis() {
         return ttlMillis;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Login that
+                && userId.equals(that.userId)
+                && username.equals(that.username)
+                && device.equals(that.device)
+                && roles.equals(that.roles)
+                && claims.equals(that.claims)
+                && data.equals(that.data)
+                && Objects.equals(ttlMillis, that.ttlMillis);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(userId, username, device, roles, claims, data, ttlMillis);
     }
 
     @Override

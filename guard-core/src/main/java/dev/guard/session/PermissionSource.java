@@ -1,7 +1,7 @@
 package dev.guard.session;
 
-import dev.guard.session.internal.Grants;
 import java.util.Collection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says what a user may do, for {@code @RequireLogin(permissions = ...)}. Declare one bean of this type.
@@ -24,6 +24,23 @@ public interface PermissionSource {
 
     /** Whether the user's grants cover this permission, for a check in your own code. It asks on the calling thread. */
     default boolean allows(GuardUser user, String permission) {
-        return Grants.of(permissionsOf(user)).cover(permission.strip());
+        return covers(permissionsOf(user), permission);
+    }
+
+    /**
+     * Whether any of these grants covers the permission. Spaces around either do not count. Null and blank grants, which a
+     * query over a table of menus may give, cover nothing.
+     *
+     * @since 0.3.0
+     */
+    static boolean covers(@Nullable Collection<String> grants, String permission) {
+        String wanted = permission.strip();
+        return grants != null
+                && grants.stream()
+                        .filter(grant -> grant != null && !grant.isBlank())
+                        .map(String::strip)
+                        .anyMatch(grant -> grant.equals(wanted)
+                                || grant.equals("*")
+                                || (grant.endsWith(":*") && wanted.regionMatches(0, grant, 0, grant.length() - 1)));
     }
 }

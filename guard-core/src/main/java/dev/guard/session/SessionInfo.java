@@ -2,6 +2,7 @@ package dev.guard.session;
 
 import java.time.Instant;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One live session, for a list of who is logged in, and where. The getters serve JSON libraries and templates. */
@@ -31,14 +32,8 @@ public final class SessionInfo {
         this.expiresAt = expiresAt.toString();
     }
 
-    /** Describes a session, as for a test's stand-in for {@link Sessions}. */
-    public static SessionInfo of(
-            String sessionId, String device, Instant loginTime, Instant lastSeen, Instant expiresAt) {
-        return new SessionInfo("", sessionId, device, loginTime, lastSeen, expiresAt, Map.of());
-    }
-
     /**
-     * Describes a session with its user and its data.
+     * Describes a session, as for a mock of {@link Sessions}.
      *
      * @since 0.2.0
      */
@@ -54,7 +49,7 @@ public final class SessionInfo {
     }
 
     /**
-     * The id given at login; empty in a description that was made without one.
+     * The id given at login.
      *
      * @since 0.2.0
      */
@@ -128,6 +123,23 @@ public final class SessionInfo {
     /** {@link #expiresAt()}. */
     public Instant getExpiresAt() {
         return expiresAt();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof SessionInfo that
+                && userId.equals(that.userId)
+                && sessionId.equals(that.sessionId)
+                && device.equals(that.device)
+                && loginTime.equals(that.loginTime)
+                && lastSeen.equals(that.lastSeen)
+                && expiresAt.equals(that.expiresAt)
+                && data.equals(that.data);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(userId, sessionId, device, loginTime, lastSeen, expiresAt, data);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.guard.session;
 
 import dev.guard.Refusal;
-import dev.guard.session.internal.Names;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -98,12 +97,7 @@ public interface Sessions {
      * @throws dev.guard.GuardException {@code invalid_request} if there is no such account
      * @since 0.2.0
      */
-    default Sessions forAccount(String name) {
-        if (Names.account(name).equals(DEFAULT_ACCOUNT)) {
-            return this;
-        }
-        throw lacks("forAccount");
-    }
+    Sessions forAccount(String name);
 
     /**
      * Sets one value in all the user's live sessions, from their next request. Later logins bring their own data.
@@ -113,22 +107,18 @@ public interface Sessions {
      *     hold too much
      * @since 0.2.0
      */
-    default void setData(String userId, String name, @Nullable Object value) {
-        throw lacks("setData");
-    }
+    void setData(String userId, String name, @Nullable Object value);
 
     /**
      * One page of this account's live sessions, in no useful order. Paging to the end gives each session that lives
-     * throughout exactly once, and no session twice. Sessions that a node of 0.1.0 began are left out.
+     * throughout exactly once, and no session twice.
      *
      * @param cursor null or empty for the first page, and then each page's {@link SessionPage#next()}
      * @param limit from 1 to {@value SessionPage#MAX_SIZE}
      * @throws dev.guard.GuardException {@code invalid_request} for any other cursor or limit
      * @since 0.2.0
      */
-    default SessionPage online(@Nullable String cursor, int limit) {
-        throw lacks("online");
-    }
+    SessionPage online(@Nullable String cursor, int limit);
 
     /**
      * Calls the listener once, within two seconds of the end of the user's session, on whichever node and for whatever
@@ -141,11 +131,5 @@ public interface Sessions {
      *     {@code invalid_request} for a user whom another framework logged in
      * @since 0.2.0
      */
-    default SessionWatch watch(GuardUser user, Consumer<Refusal> listener) {
-        throw lacks("watch");
-    }
-
-    private UnsupportedOperationException lacks(String method) {
-        return new UnsupportedOperationException(getClass().getName() + " does not implement Sessions." + method);
-    }
+    SessionWatch watch(GuardUser user, Consumer<Refusal> listener);
 }

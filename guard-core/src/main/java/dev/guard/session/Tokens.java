@@ -1,9 +1,12 @@
 package dev.guard.session;
 
-import dev.guard.session.internal.IssuedToken;
 import java.beans.ConstructorProperties;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class Tokens {
     /** The most characters that a token may have. A longer one is neither issued nor read. */
     public static final int MAX_LENGTH = 4000;
+
+    /** How the claims of each token of Guard's begin. */
+    private static final Pattern SESSION_ID = Pattern.compile("\\{\"use\":\"[\\w:-]+\",\"sid\":\"([\\w-]+)\"");
 
     private final String accessToken;
     private final @Nullable String refreshToken;
@@ -60,7 +66,16 @@ public final class Tokens {
      * @since 0.2.0
      */
     public String sessionId() {
-        return IssuedToken.of(accessToken).map(IssuedToken::sessionId).orElse("");
+        String[] parts = accessToken.split("\\.", -1);
+        try {
+            Matcher claims = SESSION_ID.matcher(
+                    parts.length == 3
+                            ? new String(Base64.getUrlDecoder().decode(parts[1]), StandardCharsets.UTF_8)
+                            : "");
+            return claims.lookingAt() ? claims.group(1) : "";
+        } catch (IllegalArgumentException notBase64) {
+            return "";
+        }
     }
 
     /** {@link #accessToken()}, for JSON libraries. */

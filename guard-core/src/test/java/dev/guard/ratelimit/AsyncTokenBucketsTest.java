@@ -9,13 +9,10 @@ import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.testing.Blocking;
 import dev.guard.testing.HeldRunner;
 import dev.guard.testing.TestStore;
-import java.lang.reflect.Proxy;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.Timeout.ThreadMode;
@@ -30,7 +27,7 @@ class AsyncTokenBucketsTest extends TokenBucketsContract {
 
     @Override
     protected TokenBuckets viewOf(TokenBuckets node) {
-        return Blocking.view(TokenBuckets.class, AsyncTokenBuckets.class, AsyncTokenBuckets.of(node));
+        return Blocking.view(TokenBuckets.class, AsyncTokenBuckets.class, ((Limiter) node).async());
     }
 
     @Test
@@ -41,8 +38,8 @@ class AsyncTokenBucketsTest extends TokenBucketsContract {
             TokenBuckets other = new Limiter(node);
             other.tryAcquire("empty", ONE).orThrow();
             HeldRunner redis = new HeldRunner(node);
-            AsyncTokenBuckets buckets = AsyncTokenBuckets.of(
-                    new Limiter(Backend.redis(redis, store.keyPrefix(), Clock.systemUTC(), Observer.NONE)));
+            AsyncTokenBuckets buckets =
+                    new Limiter(Backend.redis(redis, store.keyPrefix(), Clock.systemUTC(), Observer.NONE)).async();
 
             CompletableFuture<Decision> call =
                     buckets.tryAcquire(List.of(Charge.of("full", ONE), Charge.of("empty", ONE)));
@@ -52,20 +49,5 @@ class AsyncTokenBucketsTest extends TokenBucketsContract {
 
             await().until(() -> other.peek("full", ONE).remaining() == 1);
         }
-    }
-
-    @Test
-    void anApplicationsOwnBucketsAreCalledOnAWorker() {
-        TokenBuckets inner = new Limiter(Backend.memory(Clock.systemUTC(), Observer.NONE));
-        Queue<String> calls = new ConcurrentLinkedQueue<>();
-        TokenBuckets own = (TokenBuckets) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {TokenBuckets.class}, (proxy, method, args) -> {
-                    calls.add(method.getName() + " on " + Thread.currentThread().getName());
-                    return method.invoke(inner, args);
-                });
-
-        assertThat(viewOf(own).tryAcquire("key", ONE).allowed()).isTrue();
-        assertThat(inner.peek("key", ONE).remaining()).isZero();
-        assertThat(calls).containsExactly("tryAcquire on guard-buckets-1");
     }
 }

@@ -48,7 +48,7 @@ class LockoutsAndQuotasTest {
     class WithoutBlocking extends OnRedis {
         @Override
         protected TokenBuckets viewOf(TokenBuckets node) {
-            return Blocking.view(TokenBuckets.class, AsyncTokenBuckets.class, AsyncTokenBuckets.of(node));
+            return Blocking.view(TokenBuckets.class, AsyncTokenBuckets.class, ((Limiter) node).async());
         }
     }
 

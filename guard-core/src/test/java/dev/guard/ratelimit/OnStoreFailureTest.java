@@ -18,6 +18,7 @@ import dev.guard.testing.Race;
 import dev.guard.testing.RedisServer;
 import dev.guard.testing.TestStore;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -64,7 +65,7 @@ class OnStoreFailureTest {
                 reported.add(name + " " + outcome);
             }
         };
-        return new Limiter(Backend.redis(cluster, store.keyPrefix(), clock, observer), policy, 100);
+        return new Limiter(Backend.redis(cluster, store.keyPrefix(), clock, observer), policy, 100, ZoneOffset.UTC);
     }
 
     private static String outcome(TokenBuckets node, Charge... charges) {

@@ -1,5 +1,6 @@
 package dev.guard.session;
 
+import dev.guard.session.internal.StoredSessions;
 import dev.guard.testing.Blocking;
 import dev.guard.testing.TestStore;
 import org.junit.jupiter.api.Nested;
@@ -36,7 +37,7 @@ class BackOfficeTest {
 
         @Override
         protected Sessions viewOf(Sessions node) {
-            return Blocking.view(Sessions.class, AsyncSessions.class, AsyncSessions.of(node));
+            return Blocking.view(Sessions.class, AsyncSessions.class, ((StoredSessions) node).async());
         }
     }
 }

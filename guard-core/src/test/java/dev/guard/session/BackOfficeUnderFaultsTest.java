@@ -10,6 +10,7 @@ import dev.guard.internal.redis.Reply;
 import dev.guard.internal.redis.Script;
 import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.internal.support.Observer;
+import dev.guard.session.internal.StoredSessions;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.Race;
 import dev.guard.testing.RedisServer;
@@ -67,7 +68,7 @@ class BackOfficeUnderFaultsTest {
         CompletableFuture<Boolean> answers = new CompletableFuture<>();
         way = script -> answers;
 
-        CompletableFuture<Tokens> login = AsyncSessions.of(sessions).login(Login.of("ann"));
+        CompletableFuture<Tokens> login = ((StoredSessions) sessions).async().login(Login.of("ann"));
         assertThat(sent).containsExactlyInAnyOrder("online.lua", "change.lua");
         answers.complete(true);
         login.join();
@@ -79,7 +80,7 @@ class BackOfficeUnderFaultsTest {
     void aReaderSparesAnEntryThatHasOvertakenItsRecord() {
         CompletableFuture<Boolean> late = new CompletableFuture<>();
         way = script -> script.equals("change.lua") ? late : AT_ONCE;
-        CompletableFuture<Tokens> login = AsyncSessions.of(sessions).login(Login.of("ann"));
+        CompletableFuture<Tokens> login = ((StoredSessions) sessions).async().login(Login.of("ann"));
         await().until(() -> entriesBesideAnn() == 1);
 
         assertThat(sessions.online(null, 10).sessions()).isEmpty();

@@ -38,7 +38,8 @@ public final class Setup {
         TokenSettings.Refresh rotation = refresh ? new TokenSettings.Refresh(ACCESS_LIFETIME, GRACE) : null;
         SessionPolicy policy =
                 new SessionPolicy(LIFETIME, idleTimeout, maxSessions, perDevice, refuseAtLimit, listOnline, maxWatches);
-        SessionPolicy staff = new SessionPolicy(STAFF_LIFETIME, Duration.ZERO, 2, false, false);
+        SessionPolicy staff = new SessionPolicy(
+                STAFF_LIFETIME, Duration.ZERO, 2, false, false, true, SessionPolicy.DEFAULT_MAX_WATCHES);
         TokenSettings tokens = new TokenSettings(secrets, issuer, audience, realm, rotation, 1000);
         return StoredSessions.of(
                 backend,

@@ -3,6 +3,7 @@ package dev.guard.testing;
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.redis.RedisScriptRunner;
 import dev.guard.internal.redis.RedisTransport;
+import dev.guard.internal.redis.Sharded;
 import dev.guard.internal.support.Observer;
 import java.time.Clock;
 import java.time.Duration;
@@ -59,7 +60,8 @@ public final class TestStore implements AutoCloseable {
 
     private Backend node(RedisTransport through, Clock clock) {
         // Long enough that a busy machine is not taken for an outage.
-        RedisScriptRunner runner = new RedisScriptRunner(through, keyPrefix, Duration.ofSeconds(20), Observer.NONE);
+        RedisScriptRunner runner =
+                new RedisScriptRunner(through, keyPrefix, Duration.ofSeconds(20), Sharded.AUTO, Observer.NONE);
         runners.add(runner);
         return Backend.redis(runner, keyPrefix, clock, Observer.NONE);
     }

@@ -8,16 +8,15 @@ import dev.guard.internal.support.KeyText;
 import dev.guard.internal.support.Observer;
 import dev.guard.internal.support.OverloadException;
 import dev.guard.internal.support.RandomText;
+import dev.guard.internal.support.Scheduler;
 import dev.guard.ratelimit.OnStoreFailure;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One node's check for duplicate calls.
@@ -33,8 +32,7 @@ public final class Duplicates {
     private static final String FEATURE = "duplicates";
 
     /** A lease outlasts three renewals that fail in a row. */
-    private static final Executor AT_NEXT_RENEWAL =
-            CompletableFuture.delayedExecutor(RedisLeases.LIFE.toMillis() / 5, TimeUnit.MILLISECONDS, Runnable::run);
+    private static final Duration RENEWAL = RedisLeases.LIFE.dividedBy(5);
 
     /**
      * How the calls of one method are treated.
@@ -52,7 +50,9 @@ public final class Duplicates {
     private final String nodeId = RandomText.next();
     private final AtomicLong calls = new AtomicLong();
     private final Set<Lease> running = ConcurrentHashMap.newKeySet();
-    private final AtomicBoolean renewalIsPlanned = new AtomicBoolean();
+
+    /** It serves all leases, and stops when no call runs. So there is nothing to close. */
+    private final Scheduler renewals = new Scheduler("guard-leases", RENEWAL, this::renewAll);
 
     public Duplicates(Backend backend, long maxLocalKeys) {
         this.clock = backend.clock();
@@ -92,7 +92,7 @@ public final class Duplicates {
             }
             observer.decided(FEATURE, rule.name(), "allowed");
             running.add(lease);
-            planRenewal();
+            renewals.runWithin(RENEWAL);
             return lease;
         });
     }
@@ -117,18 +117,8 @@ public final class Duplicates {
         running.remove(lease);
     }
 
-    /** One timer serves all leases, and stops when no call runs. So there is nothing to close. */
-    private void planRenewal() {
-        if (!running.isEmpty() && !renewalIsPlanned.getAndSet(true)) {
-            AT_NEXT_RENEWAL.execute(() -> {
-                renewalIsPlanned.set(false);
-                planRenewal();
-                renewAll();
-            });
-        }
-    }
-
-    private void renewAll() {
+    private @Nullable Duration renewAll() {
         running.forEach(Lease::renew);
+        return running.isEmpty() ? null : RENEWAL;
     }
 }

@@ -1,14 +1,15 @@
 package dev.guard.internal.redis;
 
 import dev.guard.internal.redis.ValueReader.Values;
+import dev.guard.internal.support.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +36,16 @@ final class BatchRunner {
     private final KeyGroups groups;
     private final Watchdog watchdog;
     private final CallFailures failures;
+    private final StrayCalls strays;
 
-    BatchRunner(BatchSender sender, ValueReader reader, KeyGroups groups, Watchdog watchdog, CallFailures failures) {
+    BatchRunner(
+            BatchSender sender,
+            ValueReader reader,
+            KeyGroups groups,
+            Watchdog watchdog,
+            CallFailures failures,
+            StrayCalls strays) {
+        this.strays = strays;
         this.sender = sender;
         this.reader = reader;
         this.groups = groups;
@@ -45,7 +54,6 @@ final class BatchRunner {
     }
 
     /** Does not block. {@code onCompleted} runs once, when Redis has no more of these calls to answer. */
-    @SuppressWarnings("FutureReturnValueIgnored") // the callback hands every outcome to the callers
     void send(Route route, List<Call> calls, Runnable onCompleted) {
         if (route.group() == KeyGroups.ALL && !groups.isOneServer()) {
             sendByGroup(route.script(), calls, onCompleted);
@@ -55,7 +63,7 @@ final class BatchRunner {
         long notAfter = shard.clock().millisAt(earliestDeadline(calls));
         CompletableFuture<Values> read = route.hasShortcuts() ? reader.read(calls, shard.clock(), notAfter) : null;
         if (read != null) {
-            read.whenComplete((values, failure) -> {
+            whenAnswered(read, calls, (values, failure) -> {
                 if (failure == null) {
                     shard.breaker().answered();
                     takeShortcuts(route, calls, values, onCompleted);
@@ -70,7 +78,7 @@ final class BatchRunner {
         }
         String probeKey = groups.probeKeyBeside(calls.get(0).keys.get(0));
         long sentAt = System.nanoTime();
-        sender.send(route.script(), probeKey, calls, notAfter).whenComplete((replies, failure) -> {
+        whenAnswered(sender.send(route.script(), probeKey, calls, notAfter), calls, (replies, failure) -> {
             if (failure != null) {
                 failed(route, calls, failure, onCompleted);
                 return;
@@ -85,6 +93,17 @@ final class BatchRunner {
             // The next batch goes first, so that Redis works while these callers wake.
             onCompleted.run();
             answer(route.script(), calls, replies, now);
+        });
+    }
+
+    /** A batch leaves its batcher before its calls end, so after an error nothing else would end them. */
+    private <T> void whenAnswered(CompletableFuture<T> answer, List<Call> calls, BiConsumer<T, Throwable> step) {
+        var unused = answer.whenComplete((value, failure) -> {
+            try {
+                step.accept(value, failure);
+            } catch (Throwable unexpected) {
+                strays.addAll(calls);
+            }
         });
     }
 
@@ -151,7 +170,7 @@ final class BatchRunner {
             awaitMigration(route, calls, failure, onCompleted);
         } else if (error == RedisError.CROSS_SLOT && route.group() == KeyGroups.ALL) {
             if (groups.foundProxy()) {
-                Watchdog.warn(LayoutCheck.NOT_ONE_SERVER);
+                LayoutCheck.NOT_ONE_SERVER.log();
             }
             sendByGroup(route.script(), calls, onCompleted);
         } else {
@@ -171,8 +190,7 @@ final class BatchRunner {
         if (waiting.isEmpty()) {
             onCompleted.run();
         } else {
-            CompletableFuture.delayedExecutor(MIGRATION_PAUSE.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
-                    .execute(() -> send(route, waiting, onCompleted));
+            Scheduler.after(MIGRATION_PAUSE, () -> send(route, waiting, onCompleted));
         }
     }
 

@@ -18,6 +18,10 @@ final class Call {
 
     final CompletableFuture<Reply> result = new CompletableFuture<>();
 
+    /** Only {@link StrayCalls} uses this, under its lock. */
+    @Nullable
+    Call nextStray;
+
     private final Observer observer;
     private final AtomicBoolean ended = new AtomicBoolean();
 
@@ -46,28 +50,32 @@ final class Call {
     }
 
     void succeed(Reply reply) {
-        if (end(false)) {
-            result.complete(reply);
-        }
+        end(reply, null);
     }
 
     void fail(RuntimeException failure) {
-        if (end(true)) {
-            result.completeExceptionally(failure);
-        }
+        end(null, failure);
     }
 
-    /** False if the call has ended already. The observer is told first, so that a caller finds its call counted. */
-    private boolean end(boolean failed) {
+    /** The observer is told first, so that a caller finds its call counted. */
+    private void end(@Nullable Reply reply, @Nullable RuntimeException failure) {
         if (!ended.compareAndSet(false, true)) {
-            return false;
+            return;
         }
         try {
-            observer.storeCalled("redis", System.nanoTime() - start, failed);
-        } catch (RuntimeException observerFailure) {
+            observer.storeCalled("redis", System.nanoTime() - start, failure != null);
+            if (failure == null) {
+                result.complete(reply);
+            } else {
+                result.completeExceptionally(failure);
+            }
+        } catch (Throwable unexpected) {
             // This thread serves other calls too, so the failure goes to this call's caller.
-            result.completeExceptionally(observerFailure);
+            result.completeExceptionally(unexpected);
+        } finally {
+            if (!result.isDone()) {
+                ended.set(false); // There was no memory even for that, so the call is still to be ended.
+            }
         }
-        return true;
     }
 }

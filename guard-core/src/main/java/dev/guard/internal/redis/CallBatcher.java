@@ -98,16 +98,16 @@ final class CallBatcher {
     /**
      * Hands over the calls whose deadline has passed. A batch that holds only such calls makes room for another.
      *
+     * @param onOverdue runs under this batcher's lock, so it only notes the call
      * @return the nanoseconds until the next deadline, or {@link Long#MAX_VALUE} if no call is left
      */
     long expire(long now, Consumer<Call> onOverdue) {
-        List<Call> overdue = new ArrayList<>();
         List<List<Call>> batches = new ArrayList<>();
         long next = Long.MAX_VALUE;
         synchronized (this) {
             Call oldest = waiting.peek();
             for (; oldest != null && oldest.isOverdue(now); oldest = waiting.peek()) {
-                overdue.add(waiting.remove());
+                onOverdue.accept(waiting.remove());
                 waitingCount.decrementAndGet();
             }
             if (oldest != null) {
@@ -118,7 +118,7 @@ final class CallBatcher {
                     if (!call.isOverdue(now)) {
                         next = Math.min(next, call.deadline - now);
                     } else if (!call.hasEnded()) {
-                        overdue.add(call);
+                        onOverdue.accept(call);
                     }
                 }
             }
@@ -127,7 +127,6 @@ final class CallBatcher {
                 batches.add(batch);
             }
         }
-        overdue.forEach(onOverdue);
         batches.forEach(this::send);
         return next;
     }
@@ -147,17 +146,22 @@ final class CallBatcher {
             return null;
         }
         List<Call> batch = new ArrayList<>(Math.min(waitingCount.get(), maxBatchSize));
-        int values = 0;
-        for (Call call = waiting.peek(); call != null && batch.size() < maxBatchSize; call = waiting.peek()) {
-            values += call.keys.size() + call.args.size();
-            if (values > MAX_BATCH_VALUES) {
-                break;
-            }
-            batch.add(waiting.remove());
-        }
-        waitingCount.addAndGet(-batch.size());
+        // A call joins the batch before it leaves the queue, so that running out of memory here loses none.
         inFlight.add(batch);
-        inFlightCount = inFlight.size();
+        try {
+            int values = 0;
+            for (Call call = waiting.peek(); call != null && batch.size() < maxBatchSize; call = waiting.peek()) {
+                values += call.keys.size() + call.args.size();
+                if (values > MAX_BATCH_VALUES) {
+                    break;
+                }
+                batch.add(call);
+                waiting.remove();
+            }
+        } finally {
+            waitingCount.addAndGet(-batch.size());
+            inFlightCount = inFlight.size();
+        }
         return batch;
     }
 

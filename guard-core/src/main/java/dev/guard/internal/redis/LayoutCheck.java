@@ -16,8 +16,8 @@ final class LayoutCheck {
     private static final Duration MAX_WAIT = Duration.ofSeconds(5);
 
     static final SetupProblem NOT_ONE_SERVER = new SetupProblem(
-            "Guard took Redis for one server, but it has shards behind a proxy. Guard now keeps keys with different hash tags apart.",
-            "Set guard.redis.sharded=true.");
+            "Redis has shards behind a proxy, but guard.redis.sharded or an earlier test said that it is one server.",
+            "Set guard.redis.sharded=true, so that Guard always keeps keys with different hash tags apart.");
 
     private final Probes probes;
     private final KeyGroups groups;

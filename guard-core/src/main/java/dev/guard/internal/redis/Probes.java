@@ -42,8 +42,8 @@ final class Probes {
     }
 
     /** The server's {@code INFO}. It fails where an ACL or a cloud forbids that command. */
-    CompletableFuture<String> info() {
-        return run(INFO, randomKey(), List.of(), List.of()).thenApply(reply -> reply.text(0));
+    CompletableFuture<String> info(String probeKey) {
+        return run(INFO, probeKey, List.of(), List.of()).thenApply(reply -> reply.text(0));
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.guard.internal.redis;
 
+import dev.guard.internal.support.Causes;
 import dev.guard.internal.support.OverloadException;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +73,6 @@ enum RedisError {
     }
 
     private static Throwable root(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return cause == null ? failure : root(cause);
+        return Causes.of(failure).reduce(failure, (outer, inner) -> inner);
     }
 }

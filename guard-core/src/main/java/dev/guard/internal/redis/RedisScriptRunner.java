@@ -3,6 +3,7 @@ package dev.guard.internal.redis;
 import dev.guard.GuardException;
 import dev.guard.internal.redis.BatchRunner.Route;
 import dev.guard.internal.support.Observer;
+import dev.guard.internal.support.Scheduler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,20 +16,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs scripts in batches ({@link CallBatcher}), within a deadline, and not at all on a Redis that is down. */
 public final class RedisScriptRunner implements ScriptRunner, AutoCloseable {
+    /** When many calls are overdue, this lets the timer end them in groups. */
+    private static final Duration MIN_SLEEP = Duration.ofMillis(2);
+
     private final long timeoutNanos;
     private final Observer observer;
     private final KeyGroups groups;
     private final Watchdog watchdog;
     private final CallFailures failures;
     private final BatchRunner batches;
-    private final DeadlineTimer timer;
+    private final PauseDetector pauses;
+    private final StrayCalls strays = new StrayCalls();
+    private final Scheduler timer;
     private final List<SetupProblem> setupProblems;
     private final Map<Route, CallBatcher> batchers = new ConcurrentHashMap<>();
     private volatile boolean closed;
-
-    public RedisScriptRunner(RedisTransport transport, String keyPrefix, Duration timeout, Observer observer) {
-        this(transport, keyPrefix, timeout, Sharded.AUTO, observer);
-    }
 
     /** Connects, or starts to keep trying if Redis is down. */
     public RedisScriptRunner(
@@ -37,12 +39,13 @@ public final class RedisScriptRunner implements ScriptRunner, AutoCloseable {
         this.timeoutNanos = timeout.toNanos();
         this.observer = observer;
         this.groups = new KeyGroups(transport, keyPrefix, sharded);
-        PauseDetector pauses = new PauseDetector(timeoutNanos);
+        this.pauses = new PauseDetector(timeoutNanos);
         this.watchdog = new Watchdog(transport, sender, groups, sharded, timeoutNanos, pauses);
         this.failures = new CallFailures(watchdog, timeout);
-        this.batches = new BatchRunner(sender, new ValueReader(transport, sender, groups), groups, watchdog, failures);
-        this.timer = new DeadlineTimer(timeoutNanos, now -> expire(now, failures::timedOut), pauses);
-        timer.start();
+        this.batches =
+                new BatchRunner(sender, new ValueReader(transport, sender, groups), groups, watchdog, failures, strays);
+        this.timer = new Scheduler("guard-redis-deadlines", MIN_SLEEP, this::endOverdueCalls);
+        timer.runWithin(Duration.ZERO);
         this.setupProblems = watchdog.start();
     }
 
@@ -91,7 +94,12 @@ public final class RedisScriptRunner implements ScriptRunner, AutoCloseable {
         return setupProblems;
     }
 
-    /** Why some or all calls are failing; empty if every master serves. Asking costs no call. */
+    /** Completes with Redis's {@code maxmemory-policy} once Redis is found to be one that may evict keys. */
+    public CompletableFuture<String> evictionPolicy() {
+        return watchdog.evictionPolicy();
+    }
+
+    @Override
     public Optional<String> problem() {
         return watchdog.breakers()
                 .map(Breaker::problem)
@@ -116,10 +124,25 @@ public final class RedisScriptRunner implements ScriptRunner, AutoCloseable {
                 batcher -> batchers.remove(route, batcher));
     }
 
-    private long expire(long now, Consumer<Call> onOverdue) {
+    /**
+     * The timer sleeps until the earliest deadline. All calls have the same timeout, so a new call is never due before it
+     * wakes, and costs it nothing. It also wakes eight times in each timeout, for the {@link PauseDetector}.
+     */
+    private Duration endOverdueCalls() {
+        long now = System.nanoTime();
+        pauses.tick(now);
+        long wakeAt = now + Math.min(expire(now, failures::timedOut), timeoutNanos / 8);
+        return Duration.ofNanos(Math.max(wakeAt - System.nanoTime(), MIN_SLEEP.toNanos()));
+    }
+
+    private long expire(long now, Consumer<Call> end) {
         long next = Long.MAX_VALUE;
-        for (CallBatcher batcher : batchers.values()) {
-            next = Math.min(next, batcher.expire(now, onOverdue));
+        try {
+            for (CallBatcher batcher : batchers.values()) {
+                next = Math.min(next, batcher.expire(now, strays::add));
+            }
+        } finally {
+            strays.endAll(end);
         }
         return next;
     }

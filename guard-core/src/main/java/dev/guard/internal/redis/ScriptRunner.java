@@ -1,6 +1,7 @@
 package dev.guard.internal.redis;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -54,5 +55,10 @@ public interface ScriptRunner {
      */
     default Object groupOf(String key) {
         return 0;
+    }
+
+    /** Why some or all calls are failing; empty if every master serves. Asking costs no call. */
+    default Optional<String> problem() {
+        return Optional.empty();
     }
 }

@@ -3,41 +3,37 @@ package dev.guard.internal.redis;
 import java.io.IOException;
 import java.io.StringReader;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
-/** Looks for a server's settings that break a promise while every call succeeds, and says how to cure a rejection. */
-final class ServerCheck {
+/**
+ * The settings of a server that break a promise while every call succeeds.
+ *
+ * @param evictionPolicy null unless the server may evict keys
+ */
+record ServerCheck(@Nullable String evictionPolicy, boolean isReplica) {
+    static final SetupProblem WRITABLE_REPLICA = new SetupProblem(
+            "Redis is a replica that accepts writes, so nodes on its master do not see this node's logouts or limits.",
+            "Point spring.data.redis at the master, and set replica-read-only yes.");
+
     private static final Duration MAX_WAIT = Duration.ofSeconds(2);
 
-    private ServerCheck() {}
-
-    /** Finds nothing where {@code INFO} is forbidden. With several masters, it asks one. */
-    static List<SetupProblem> problemsOf(Probes probes) throws InterruptedException {
+    /** Asks the server of this probe key. It finds nothing where {@code INFO} is forbidden. */
+    static ServerCheck of(Probes probes, String probeKey) throws InterruptedException {
         Properties info = new Properties();
         try {
-            info.load(new StringReader(probes.info().get(MAX_WAIT.toNanos(), TimeUnit.NANOSECONDS)));
+            info.load(new StringReader(probes.info(probeKey).get(MAX_WAIT.toNanos(), TimeUnit.NANOSECONDS)));
         } catch (ExecutionException | TimeoutException | IOException | IllegalArgumentException unreadable) {
-            return List.of();
+            return new ServerCheck(null, false);
         }
-        List<SetupProblem> problems = new ArrayList<>();
         String policy = info.getProperty("maxmemory_policy", "noeviction");
-        if (!policy.equals("noeviction") && !info.getProperty("maxmemory", "0").equals("0")) {
-            problems.add(new SetupProblem(
-                    "Redis has maxmemory-policy " + policy
-                            + ", so when it is full it drops sessions, bans and buckets.",
-                    "Set maxmemory-policy noeviction, or give Guard a Redis of its own with @GuardRedis."));
-        }
-        if (info.getProperty("role", "").equals("slave")) {
-            problems.add(new SetupProblem(
-                    "Redis is a replica that accepts writes, so nodes on its master do not see this node's logouts or limits.",
-                    "Point spring.data.redis at the master, and set replica-read-only yes."));
-        }
-        return problems;
+        boolean evicts = !policy.equals("noeviction")
+                && !info.getProperty("maxmemory", "0").equals("0");
+        return new ServerCheck(
+                evicts ? policy : null, info.getProperty("role", "").equals("slave"));
     }
 
     /** For the error with which a server rejected the self-test. */

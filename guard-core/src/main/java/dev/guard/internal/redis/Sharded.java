@@ -6,6 +6,6 @@ public enum Sharded {
     AUTO,
     /** It is, so one script gets only keys with the same hash tag. */
     TRUE,
-    /** It is not. Guard tests that at start-up and after an outage, and warns if it is wrong. */
+    /** It is not. Guard tests that at start-up and after an outage, and start-up stops if it is wrong. */
     FALSE
 }

@@ -1,6 +1,7 @@
 package dev.guard.internal.redis;
 
 import dev.guard.internal.redis.Breaker.State;
+import dev.guard.internal.support.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,18 +10,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Keeps each master's {@link Breaker}, and the one thread that connects, probes and reconnects. */
 final class Watchdog implements AutoCloseable {
-    private static final Logger log = LoggerFactory.getLogger(Watchdog.class);
     private static final Duration PAUSE = Duration.ofMillis(500);
     private static final Duration START_UP_WAIT = Duration.ofSeconds(10);
 
@@ -32,10 +29,11 @@ final class Watchdog implements AutoCloseable {
     private final long timeoutNanos;
     private final PauseDetector pauses;
     private final Map<Integer, Shard> shards = new ConcurrentHashMap<>();
-    private final Semaphore newSuspects = new Semaphore(0);
+    private final CompletableFuture<String> evictionPolicy = new CompletableFuture<>();
     private final CompletableFuture<List<SetupProblem>> firstContact = new CompletableFuture<>();
-    private final Thread thread = new Thread(this::run, "guard-redis-watchdog");
-    private boolean serverChecked;
+    private final Scheduler scheduler = new Scheduler("guard-redis-watchdog", PAUSE, this::watch);
+    private boolean contacted;
+    private long nextProbe = System.nanoTime();
     private volatile boolean closed;
 
     Watchdog(
@@ -60,8 +58,7 @@ final class Watchdog implements AutoCloseable {
      * @return what is wrong with the set-up, for the caller to report; problems that show later are logged
      */
     List<SetupProblem> start() {
-        thread.setDaemon(true);
-        thread.start();
+        scheduler.runWithin(Duration.ZERO);
         try {
             return firstContact.get(START_UP_WAIT.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException | TimeoutException e) {
@@ -71,6 +68,10 @@ final class Watchdog implements AutoCloseable {
             Thread.currentThread().interrupt();
         }
         return firstContact.complete(List.of()) ? List.of() : firstContact.join();
+    }
+
+    CompletableFuture<String> evictionPolicy() {
+        return evictionPolicy;
     }
 
     Shard shardOf(int slot) {
@@ -93,37 +94,33 @@ final class Watchdog implements AutoCloseable {
     /** Has this key's server probed. See {@link Breaker#suspect}. */
     void suspect(String key, @Nullable Throwable failure) {
         if (shardOfKey(key).breaker().suspect(groups.probeKeyBeside(key), failure)) {
-            newSuspects.release();
+            scheduler.runWithin(Duration.ZERO);
         }
     }
 
-    private void run() {
-        try {
+    private Duration watch() throws InterruptedException {
+        if (!contacted) {
             List<SetupProblem> problems = connectFirst();
+            contacted = true;
             if (!firstContact.complete(problems)) {
-                problems.forEach(Watchdog::warn);
+                problems.forEach(SetupProblem::log);
             }
-            while (!closed) {
-                boolean probed = false;
-                for (Breaker breaker : breakers().toList()) {
-                    String key = breaker.suspectKey();
-                    if (key != null) {
-                        check(breaker, key);
-                        probed = true;
-                    }
-                    if (layout.isDue(breaker, System.nanoTime())) {
-                        layout.run().ifPresent(Watchdog::warn);
-                    }
-                }
-                if (probed) {
-                    Thread.sleep(PAUSE.toMillis());
-                } else if (newSuspects.tryAcquire(PAUSE.toMillis(), TimeUnit.MILLISECONDS)) {
-                    newSuspects.drainPermits();
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt(); // only close() interrupts this thread
         }
+        long rest = nextProbe - System.nanoTime();
+        if (rest > 0) {
+            return Duration.ofNanos(rest); // A new suspect does not cut short the pause after a probe.
+        }
+        for (Breaker breaker : breakers().toList()) {
+            String key = breaker.suspectKey();
+            if (key != null) {
+                check(breaker, key);
+                nextProbe = System.nanoTime() + PAUSE.toNanos();
+            }
+            if (layout.isDue(breaker, System.nanoTime())) {
+                layout.run().ifPresent(SetupProblem::log);
+            }
+        }
+        return PAUSE;
     }
 
     private List<SetupProblem> connectFirst() throws InterruptedException {
@@ -136,7 +133,12 @@ final class Watchdog implements AutoCloseable {
             failure = Probes.failureOf(probes.selfTest(key), START_UP_WAIT.toNanos());
         }
         if (failure == null) {
-            List<SetupProblem> problems = checkSetup();
+            List<SetupProblem> problems = new ArrayList<>();
+            layout.run().ifPresent(problems::add);
+            if (isWritableReplica(key)) {
+                shardOfKey(key).breaker().note(key, State.DOWN, replicaFailure());
+                problems.add(ServerCheck.WRITABLE_REPLICA);
+            }
             return groups.mayBeProxy() ? checkOtherShards(problems) : problems;
         }
         return firstFailure(key, failure);
@@ -171,14 +173,19 @@ final class Watchdog implements AutoCloseable {
         return List.of();
     }
 
-    private List<SetupProblem> checkSetup() throws InterruptedException {
-        List<SetupProblem> problems = new ArrayList<>();
-        layout.run().ifPresent(problems::add);
-        if (!serverChecked) {
-            serverChecked = true;
-            problems.addAll(ServerCheck.problemsOf(probes));
+    /** For a server that has passed the self-test. It also notes whether the server may evict keys. */
+    private boolean isWritableReplica(String key) throws InterruptedException {
+        ServerCheck server = ServerCheck.of(probes, key);
+        if (server.evictionPolicy() != null) {
+            evictionPolicy.complete(server.evictionPolicy());
         }
-        return problems;
+        return server.isReplica();
+    }
+
+    /** Such a replica counts as down, since it may not have seen a logout. */
+    private static Throwable replicaFailure() {
+        return new IllegalStateException(
+                ServerCheck.WRITABLE_REPLICA.problem() + " " + ServerCheck.WRITABLE_REPLICA.action());
     }
 
     private void check(Breaker breaker, String key) throws InterruptedException {
@@ -198,7 +205,11 @@ final class Watchdog implements AutoCloseable {
             return;
         }
         if (before != State.UP) {
-            checkSetup().forEach(Watchdog::warn);
+            if (isWritableReplica(key)) {
+                breaker.probeFailed(key, State.DOWN, replicaFailure());
+                return;
+            }
+            layout.run().ifPresent(SetupProblem::log);
         }
         breaker.probeSucceeded();
     }
@@ -212,13 +223,9 @@ final class Watchdog implements AutoCloseable {
         }
     }
 
-    static void warn(SetupProblem found) {
-        log.warn("{} {}", found.problem(), found.action());
-    }
-
     @Override
     public void close() {
         closed = true;
-        thread.interrupt();
+        scheduler.close();
     }
 }

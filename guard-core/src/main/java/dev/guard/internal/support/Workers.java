@@ -37,6 +37,15 @@ public final class Workers {
             return CompletableFuture.failedFuture(
                     GuardException.unavailable(new OverloadException("too many calls wait for a thread")));
         }
+        try {
+            return execute(work);
+        } catch (Error noThreadOrMemory) {
+            pending.decrementAndGet();
+            throw noThreadOrMemory;
+        }
+    }
+
+    private <T extends @Nullable Object> CompletableFuture<T> execute(Supplier<T> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
         pool.execute(() -> {
             try {

@@ -4,6 +4,7 @@ import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Quota;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a store said of one bucket. It is not a record, since JSON libraries would then write the store too. */
@@ -136,6 +137,20 @@ final class BucketResult implements Quota {
     /** Waits are worked out only when asked for. */
     private Duration timeToGain(long tokens) {
         return Duration.of(timers.microsToGain(tokens, state, refill), ChronoUnit.MICROS);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof BucketResult that
+                && charge.equals(that.charge)
+                && exceeded == that.exceeded
+                && state.equals(that.state)
+                && timers.equals(that.timers);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(charge, exceeded, state, timers);
     }
 
     @Override

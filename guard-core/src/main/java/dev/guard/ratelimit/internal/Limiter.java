@@ -26,11 +26,7 @@ public class Limiter implements TokenBuckets {
     private final BucketOperations async;
 
     public Limiter(Backend backend) {
-        this(backend, DEFAULT_POLICY, DEFAULT_LOCAL_BUCKETS);
-    }
-
-    public Limiter(Backend backend, OnStoreFailure policy, long maxLocalBuckets) {
-        this(backend, policy, maxLocalBuckets, ZoneId.systemDefault());
+        this(backend, DEFAULT_POLICY, DEFAULT_LOCAL_BUCKETS, ZoneId.systemDefault());
     }
 
     /** @param zone whose calendar the quotas go by */

@@ -15,13 +15,13 @@ import java.util.regex.Pattern;
  *
  * @param lifetime from when it was issued until it expires
  */
-public record IssuedToken(String account, String sessionId, Duration lifetime) {
+public record IssuedToken(String account, Duration lifetime) {
     /** The claims that {@link TokenCodec} writes first. A quote in the user's id is escaped, so the id cannot end the match. */
     private static final Pattern START = Pattern.compile(
-            "\\{\"use\":\"\\w+(?::([\\w-]+))?\",\"sid\":\"([\\w-]+)\",.*?\",\"iat\":(\\d{1,12}),\"exp\":(\\d{1,12})",
+            "\\{\"use\":\"\\w+(?::([\\w-]+))?\",\"sid\":\"[\\w-]+\",.*?\",\"iat\":(\\d{1,12}),\"exp\":(\\d{1,12})",
             Pattern.DOTALL);
 
-    /** Empty for any other text, such as a token of an application's own {@code Sessions}. */
+    /** Empty for any other text. */
     public static Optional<IssuedToken> of(String token) {
         String[] parts = token.split("\\.", -1);
         if (parts.length != 3) {
@@ -38,7 +38,6 @@ public record IssuedToken(String account, String sessionId, Duration lifetime) {
         }
         return Optional.of(new IssuedToken(
                 Objects.requireNonNullElse(claims.group(1), Sessions.DEFAULT_ACCOUNT),
-                claims.group(2),
-                Duration.ofSeconds(Long.parseLong(claims.group(4)) - Long.parseLong(claims.group(3)))));
+                Duration.ofSeconds(Long.parseLong(claims.group(3)) - Long.parseLong(claims.group(2)))));
     }
 }

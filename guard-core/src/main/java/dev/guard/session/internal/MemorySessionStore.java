@@ -16,7 +16,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -150,16 +149,16 @@ final class MemorySessionStore implements SessionStore {
                         record.now < record.bannedUntil ? Instant.ofEpochMilli(record.bannedUntil) : null,
                         record.sessions.stream()
                                 .map(session -> session.describe(userId))
-                                .toList()));
+                                .toList(),
+                        List.of()));
     }
 
     @Override
     public CompletableFuture<?> setData(String userId, String name, @Nullable String value) {
-        Map<String, @Nullable String> change = Collections.singletonMap(name, value);
         return update(userId, record -> {
             // Every session's new data is made first, so that a refusal changes none.
             List<Map<String, String>> changed = record.sessions.stream()
-                    .map(session -> SessionData.with(session.data, change))
+                    .map(session -> Names.dataWith(session.data, name, value))
                     .toList();
             for (int i = 0; i < changed.size(); i++) {
                 record.sessions.get(i).data = changed.get(i);
@@ -186,10 +185,10 @@ final class MemorySessionStore implements SessionStore {
                         .withoutPadding()
                         .encodeToString(last.userId().getBytes(UTF_8));
                 return CompletableFuture.completedFuture(
-                        SessionPage.of(found.subList(0, limit), last.sessionId() + "." + user));
+                        new SessionPage(found.subList(0, limit), last.sessionId() + "." + user));
             }
         }
-        return CompletableFuture.completedFuture(SessionPage.of(found, null));
+        return CompletableFuture.completedFuture(new SessionPage(found, null));
     }
 
     private static String userIn(String cursor) {

@@ -3,11 +3,11 @@ package dev.guard.session.internal;
 import dev.guard.internal.redis.Reply;
 import dev.guard.internal.redis.Script;
 import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.support.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -88,11 +88,10 @@ final class OnlineIndex {
             }
             return;
         }
-        CompletableFuture.delayedExecutor(1L << retries, TimeUnit.SECONDS, Runnable::run)
-                .execute(() -> {
-                    waiting.decrementAndGet();
-                    var unused = add(key, args, retries + 1);
-                });
+        Scheduler.after(Duration.ofSeconds(1L << retries), () -> {
+            waiting.decrementAndGet();
+            var unused = add(key, args, retries + 1);
+        });
     }
 
     /** Nobody waits for this. If it fails, a reader or the entry's expiry removes the entry. */

@@ -59,7 +59,7 @@ final class OnlinePager {
 
     CompletableFuture<SessionPage> fill() {
         if (position.shard() == OnlineIndex.SHARDS) {
-            return CompletableFuture.completedFuture(SessionPage.of(found, null));
+            return CompletableFuture.completedFuture(new SessionPage(found, null));
         } else if (rounds++ == MAX_ROUNDS) {
             return pageSoFar();
         }
@@ -91,7 +91,8 @@ final class OnlinePager {
         return all(views.values()).thenCompose(read -> {
             for (Entry entry : entries) {
                 String sessionId = entry.position().sessionId();
-                SessionInfo live = Objects.requireNonNull(views.get(entry.userId())).join().sessions().stream()
+                View view = Objects.requireNonNull(views.get(entry.userId())).join();
+                SessionInfo live = view.sessions().stream()
                         .filter(session -> session.sessionId().equals(sessionId))
                         .findFirst()
                         .orElse(null);
@@ -99,7 +100,7 @@ final class OnlinePager {
                     return pageSoFar();
                 } else if (live != null) {
                     found.add(live);
-                } else if (!entry.isNew()) {
+                } else if (!entry.isNew() && !view.others().contains(sessionId)) {
                     index.remove(entry.userId(), sessionId, entry.lifetime());
                 }
                 position = entry.position();
@@ -111,7 +112,7 @@ final class OnlinePager {
 
     private CompletableFuture<SessionPage> pageSoFar() {
         return CompletableFuture.completedFuture(
-                SessionPage.of(found, position.shard() + "." + position.expires() + "." + position.sessionId()));
+                new SessionPage(found, position.shard() + "." + position.expires() + "." + position.sessionId()));
     }
 
     private static CompletableFuture<?> all(Collection<? extends CompletableFuture<?>> futures) {

@@ -51,6 +51,7 @@ final class RedisSessionStore implements SessionStore {
     private final String keyStart;
     private final SessionPolicy policy;
     private final String policyText;
+    private final String marks;
     private final OnlineIndex index;
 
     RedisSessionStore(ScriptRunner redis, String keyPrefix, AccountSettings account) {
@@ -64,6 +65,7 @@ final class RedisSessionStore implements SessionStore {
         String space = account.name().equals(Sessions.DEFAULT_ACCOUNT) ? "s:" : "sa:" + account.name() + ":";
         this.keyStart = keyPrefix + space + realm + ":";
         this.index = new OnlineIndex(neverWaiting, keyPrefix + "so:" + account.name() + ":" + realm + ":");
+        this.marks = SigningKeys.marksOf(account.tokens().secrets());
         this.policy = account.policy();
         this.policyText = policy.idleTimeout().toMillis() + " " + policy.maxSessions()
                 + (policy.perDevice() ? " device" : " user") + (policy.refuseAtLimit() ? " refuse" : " replace");
@@ -176,12 +178,12 @@ final class RedisSessionStore implements SessionStore {
     }
 
     private CompletableFuture<View> view(ScriptRunner runner, String userId) {
-        return runner.submit(VIEW, keyOf(userId), List.of()).thenApply(reply -> viewOf(userId, reply));
+        return runner.submit(VIEW, keyOf(userId), List.of(marks)).thenApply(reply -> viewOf(userId, reply));
     }
 
     private static View viewOf(String userId, Reply reply) {
         List<SessionInfo> sessions = new ArrayList<>();
-        for (int at = 1; at < reply.size(); at += 6) {
+        for (int at = 2; at < reply.size(); at += 6) {
             sessions.add(SessionInfo.of(
                     userId,
                     reply.text(at),
@@ -191,7 +193,10 @@ final class RedisSessionStore implements SessionStore {
                     time(reply, at + 4),
                     SessionData.decode(reply.text(at + 5))));
         }
-        return new View(reply.number(0) == 0 ? null : time(reply, 0), List.copyOf(sessions));
+        return new View(
+                reply.number(0) == 0 ? null : time(reply, 0),
+                List.copyOf(sessions),
+                List.of(reply.text(1).split(" ")));
     }
 
     @Override
@@ -218,7 +223,7 @@ final class RedisSessionStore implements SessionStore {
 
     private CompletableFuture<Reply> change(
             List<String> keys, String userId, String operation, String call, String... own) {
-        List<String> args = new ArrayList<>(List.of(userId));
+        List<String> args = new ArrayList<>(List.of(userId, marks));
         args.addAll(List.of(own));
         CompletableFuture<Reply> change = attempt(keys, List.of(operation, call), "0", args, MAX_ATTEMPTS);
         return !isIndexApart(keys)

@@ -4,53 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
+import dev.guard.session.Login;
 import java.util.Base64;
-import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
-/** The values that are kept with a session: their limits, and their form in Redis. {@code operations.lua} has both too. */
-public final class SessionData {
-    private static final int MAX_VALUES = 64;
-    private static final int MAX_BYTES = 4096;
-
+/** The form in Redis of the values that are kept with a session. */
+final class SessionData {
     private SessionData() {}
 
-    /** A sorted, unmodifiable copy with the changes, in which null removes a value. */
-    public static Map<String, String> with(Map<String, String> data, Map<String, ? extends @Nullable Object> changes) {
-        Map<String, String> changed = new TreeMap<>(data);
-        changes.forEach((given, value) -> {
-            String name = Names.dataName(given);
-            if (value == null) {
-                changed.remove(name);
-            } else {
-                changed.put(name, textOf(name, value));
-            }
-        });
-        int bytes = changed.entrySet().stream()
-                .mapToInt(entry -> (entry.getKey() + entry.getValue()).getBytes(UTF_8).length)
-                .sum();
-        if (changed.size() > MAX_VALUES || bytes > MAX_BYTES) {
-            throw tooMuch();
-        }
-        return Collections.unmodifiableMap(changed);
-    }
-
-    private static String textOf(String name, Object value) {
-        String text = Names.textOf("A session's data is", name, value);
-        if (text.length() > MAX_BYTES) {
-            throw tooMuch();
-        } else if (!Names.isWellFormed(text)) {
-            throw GuardException.of(Refusal.INVALID_REQUEST, "The value of '" + name + "' has half a character in it");
-        }
-        return text;
-    }
-
+    /** The refusal when {@code operations.lua} finds that a change does not fit. */
     static GuardException tooMuch() {
         return GuardException.of(
                 Refusal.INVALID_REQUEST,
-                "A session's data has at most " + MAX_VALUES + " values, and " + MAX_BYTES
+                "A session's data has at most " + Login.MAX_DATA_VALUES + " values, and " + Login.MAX_DATA_BYTES
                         + " bytes of names and values in UTF-8");
     }
 

@@ -88,7 +88,7 @@ final class SessionOperations implements AsyncSessions {
                 List<SessionEvent> events =
                         new ArrayList<>(eventsOf(SessionEvent.Type.REPLACED, login.userId(), replaced));
                 events.add(
-                        SessionEvent.of(SessionEvent.Type.LOGIN, account, login.userId(), sessionId, login.device()));
+                        new SessionEvent(SessionEvent.Type.LOGIN, account, login.userId(), sessionId, login.device()));
                 return announcer.announce(events, tokens);
             });
         });
@@ -197,10 +197,8 @@ final class SessionOperations implements AsyncSessions {
     @Override
     public CompletableFuture<Void> setData(String userId, String name, @Nullable Object value) {
         return withoutResult(() -> {
-            String checked = Names.dataName(name);
-            String text = SessionData.with(Map.of(), Collections.<String, @Nullable Object>singletonMap(checked, value))
-                    .get(checked);
-            return store.setData(Names.userId(userId), checked, text);
+            Map<String, String> checked = Names.dataWith(Map.of(), name, value);
+            return store.setData(Names.userId(userId), name.strip(), checked.get(name.strip()));
         });
     }
 
@@ -246,7 +244,7 @@ final class SessionOperations implements AsyncSessions {
 
     private List<SessionEvent> eventsOf(SessionEvent.Type type, String userId, List<Ended> ended) {
         return ended.stream()
-                .map(session -> SessionEvent.of(type, account, userId, session.sessionId(), session.device()))
+                .map(session -> new SessionEvent(type, account, userId, session.sessionId(), session.device()))
                 .toList();
     }
 

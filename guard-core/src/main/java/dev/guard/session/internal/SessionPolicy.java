@@ -27,7 +27,7 @@ public record SessionPolicy(
     public static final int MOST_SESSIONS = 256;
 
     /** The longest lifetime of a session or a ban. There has to be one, because every key expires. */
-    public static final Duration LONGEST = Duration.ofDays(36_525);
+    public static final Duration LONGEST = Login.MAX_TTL;
 
     public SessionPolicy(
             Duration lifetime, Duration idleTimeout, int maxSessions, boolean perDevice, boolean refuseAtLimit) {

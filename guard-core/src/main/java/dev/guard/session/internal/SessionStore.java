@@ -70,5 +70,6 @@ interface SessionStore {
     /** A session that the call ended. */
     record Ended(String sessionId, String device) implements RefreshResult {}
 
-    record View(@Nullable Instant bannedUntil, List<SessionInfo> sessions) {}
+    /** @param others the ids of live sessions whose secret this node does not accept */
+    record View(@Nullable Instant bannedUntil, List<SessionInfo> sessions, List<String> others) {}
 }

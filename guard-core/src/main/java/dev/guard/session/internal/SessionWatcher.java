@@ -3,6 +3,7 @@ package dev.guard.session.internal;
 import dev.guard.GuardException;
 import dev.guard.Refusal;
 import dev.guard.internal.support.Futures;
+import dev.guard.internal.support.Scheduler;
 import dev.guard.internal.support.Workers;
 import dev.guard.session.GuardUser;
 import dev.guard.session.SessionWatch;
@@ -13,9 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Tells one account's watches that their sessions have ended. It asks the store about each watch every 0.8 seconds, and
- * relies on no message. So it also sees a session that ran out, or that a node of 0.1.0 ended, and it works behind a proxy
+ * relies on no message. So it also sees a session that ran out, and it works behind a proxy
  * that has no publish and subscribe. Its thread runs only while there are watches.
  */
 final class SessionWatcher {
@@ -34,31 +33,25 @@ final class SessionWatcher {
     /** Each tick asks about one slice of the watches, so that requests never queue behind all of them. */
     private static final int SLICES = 8;
 
-    private static final int TICK_MILLIS = 100;
+    private static final Duration TICK = Duration.ofMillis(100);
 
     private final SessionStore store;
     private final Clock clock;
     private final int maxWatches;
     private final Workers listeners = new Workers("guard-session-watch-listeners");
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
-        Thread thread = new Thread(null, task, "guard-session-watches", 0, false);
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final Scheduler timer = new Scheduler("guard-session-watches", TICK, this::askSlice);
 
     // This object's lock guards these four.
     private final Map<String, List<Watch>> byUser = new HashMap<>();
     private int count;
     private int nextSlice;
-    private boolean ticking;
+    private int dueSlice;
 
     /** The store must not wait. */
     SessionWatcher(SessionStore store, Clock clock, int maxWatches) {
         this.store = store;
         this.clock = clock;
         this.maxWatches = maxWatches;
-        timer.setKeepAliveTime(10, TimeUnit.SECONDS);
-        timer.allowCoreThreadTimeOut(true);
     }
 
     synchronized SessionWatch watch(GuardUser user, Consumer<Refusal> listener) {
@@ -76,10 +69,7 @@ final class SessionWatcher {
         Watch watch = new Watch(user.id(), user.sessionId(), nextSlice, listener);
         byUser.computeIfAbsent(user.id(), id -> new ArrayList<>(1)).add(watch);
         count++;
-        if (!ticking) {
-            ticking = true;
-            schedule(nextSlice);
-        }
+        timer.runWithin(TICK);
         return watch;
     }
 
@@ -99,18 +89,18 @@ final class SessionWatcher {
         return true;
     }
 
-    private void schedule(int slice) {
-        var unused = timer.schedule(() -> dueIn(slice).forEach(Watch::ask), TICK_MILLIS, TimeUnit.MILLISECONDS);
+    private @Nullable Duration askSlice() {
+        takeDueSlice().forEach(Watch::ask);
+        synchronized (this) {
+            return count > 0 ? TICK : null;
+        }
     }
 
-    private synchronized List<Watch> dueIn(int slice) {
-        ticking = count > 0;
-        if (ticking) {
-            schedule((slice + 1) % SLICES);
-        }
+    private synchronized List<Watch> takeDueSlice() {
+        dueSlice = (dueSlice + 1) % SLICES;
         return byUser.values().stream()
                 .flatMap(List::stream)
-                .filter(watch -> watch.slice == slice)
+                .filter(watch -> watch.slice == dueSlice)
                 .toList();
     }
 
@@ -120,8 +110,8 @@ final class SessionWatcher {
         private final String sessionId;
         private final Consumer<Refusal> listener;
 
-        /** Set from a question to the store until its answer has been dealt with. */
-        private final AtomicBoolean busy = new AtomicBoolean();
+        /** The last question to the store, until its answer has been dealt with. Only the timer uses this. */
+        private CompletableFuture<?> asked = CompletableFuture.completedFuture(null);
 
         private volatile @Nullable Instant uncheckedSince;
 
@@ -133,20 +123,17 @@ final class SessionWatcher {
         }
 
         void ask() {
-            if (busy.compareAndSet(false, true)) {
-                var unused = Futures.start(() -> store.peek(userId, sessionId).thenApply(live -> true))
-                        .whenComplete((live, failure) -> answered(failure));
+            if (asked.isDone()) {
+                asked = Futures.start(() -> store.peek(userId, sessionId).thenApply(live -> true))
+                        .handle((live, failure) -> answered(failure))
+                        .thenCompose(told -> told);
             }
         }
 
-        private void answered(@Nullable Throwable failure) {
+        /** If too many listeners wait for a thread, the watch stays and is asked about again. */
+        private CompletableFuture<Boolean> answered(@Nullable Throwable failure) {
             Refusal why = reasonToEnd(failure);
-            if (why == null) {
-                busy.set(false);
-            } else {
-                // If too many listeners wait for a thread, the watch stays and is asked about again.
-                var unused = listeners.submit(() -> tell(why)).whenComplete((told, queueFull) -> busy.set(false));
-            }
+            return why == null ? CompletableFuture.completedFuture(false) : listeners.submit(() -> tell(why));
         }
 
         private @Nullable Refusal reasonToEnd(@Nullable Throwable failure) {

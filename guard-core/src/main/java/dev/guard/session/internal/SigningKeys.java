@@ -13,6 +13,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -29,6 +30,17 @@ final class SigningKeys implements Locator<Key> {
         secrets.forEach(secret -> accepted.put(idOf(secret), keyOf(secret)));
         signingId = idOf(secrets.get(0));
         signingKey = keyOf(secrets.get(0));
+    }
+
+    /**
+     * The marks of these secrets, by which nodes tell their own sessions from those of an application with another secret on
+     * the same Redis. A mark is {@code @} and the first 18 bits of the id that each token shows. Countless secrets share it,
+     * so it cannot confirm a guess.
+     */
+    static String marksOf(List<String> secrets) {
+        return secrets.stream()
+                .map(secret -> "@" + idOf(secret).substring(0, 3))
+                .collect(Collectors.joining());
     }
 
     String signingId() {

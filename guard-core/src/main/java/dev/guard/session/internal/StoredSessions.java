@@ -34,11 +34,6 @@ public class StoredSessions implements Sessions {
     /** Every account's sessions, these among them. It is complete once the default account has been made. */
     private final Map<String, StoredSessions> accounts;
 
-    /** With the default account alone. */
-    public StoredSessions(Backend backend, SessionPolicy policy, TokenSettings settings, SessionListener listener) {
-        this(backend, new AccountSettings(DEFAULT_ACCOUNT, policy, settings), listener, new TreeMap<>());
-    }
-
     /** The default account, which must be among these. */
     public static StoredSessions of(Backend backend, List<AccountSettings> settings, SessionListener listener) {
         Map<String, StoredSessions> accounts = new TreeMap<>();
@@ -48,10 +43,11 @@ public class StoredSessions implements Sessions {
         return all.get(0).forAccount(DEFAULT_ACCOUNT);
     }
 
-    private StoredSessions(
+    StoredSessions(
             Backend backend, AccountSettings account, SessionListener listener, Map<String, StoredSessions> accounts) {
         TokenIssuer issuer = new TokenIssuer(account.name(), account.tokens(), backend.clock());
         backend.onClear(issuer::clearCache);
+        backend.mustKeep("sessions and bans");
         SessionStore store;
         SessionStore waitingStore;
         ScriptRunner redis = backend.redis().orElse(null);

@@ -48,10 +48,7 @@ final class TokenCodec {
     private final SigningKeys keys;
     private final JwtParser parser;
 
-    /**
-     * Follows the use in the tokens of any account but the default one, as in {@code access:staff}. A node of 0.1.0 would
-     * ignore a new claim, but it refuses a use that it does not know.
-     */
+    /** Follows the use in the tokens of any account but the default one, as in {@code access:staff}. */
     private final String accountSuffix;
 
     TokenCodec(TokenSettings settings, Clock clock) {

@@ -5,7 +5,7 @@
 --        "<the bucket's position> <old block's id> <its unused tokens> <new block's id> <tokens wanted>"
 -- Reply  as in buckets.lua; then, for each key of blocks, the size of the new block
 --
--- The blocks have a key of their own, so that the bucket keeps the form that every release reads.
+-- The blocks have a key of their own, so that a bucket has one form, with or without prefetch.
 
 local HOLD_MICROS = 1000000
 

@@ -1,7 +1,8 @@
 -- Runs one of operations.lua on a user's record, at most once.
 --
 -- keys   the user's record; then the user's shard of the index (index.lua), if one script can reach both
--- args   the operation; the call's random id; the minimum stamp; the user's id; the operation's own arguments
+-- args   the operation; the call's random id; the minimum stamp; the user's id; the marks of the node's
+--        secrets, the signing one first; the operation's own arguments
 -- Reply  the operation's; or UNSURE and a stamp with which to call again
 --
 -- A client may send a call twice, and a repeated kick would end a login made after the first kick. So
@@ -34,18 +35,18 @@ local function update_index(shard, args, reply)
     end
   end
   if operation == 'login' and reply[1] == OK then
-    add_entry(shard, args[2], args[5], user)
+    add_entry(shard, args[2], args[6], user)
   end
 end
 
 function run(keys, args)
   local key, operation, call, stamp = keys[1], args[1], args[2], math.max(not_after, tonumber(args[3]))
-  local record = records[key] or read_record(key)
+  local record = view_as(records[key] or read_record(key), args[5])
   records[key] = record
 
   local earlier = status_in(record.receipts, '=', call)
   if earlier then
-    return operation == 'refresh' and current_tokens(record, args[5])
+    return operation == 'refresh' and current_tokens(record, args[6])
       or earlier == BANNED and { BANNED, record.banned_until }
       or { earlier }
   end
@@ -53,7 +54,7 @@ function run(keys, args)
     return { UNSURE, unused_stamp(record) }
   end
 
-  local reply = operations[operation](record, call, unpack(args, 5))
+  local reply = operations[operation](record, call, unpack(args, 6))
   record.receipts = line('=', call, reply[1], stamp) .. record.receipts
   record.keep_until = math.max(record.keep_until, stamp)
   changed[key] = record
@@ -71,5 +72,5 @@ end
 
 -- A full Redis takes no new session or data, but the sessions that exist can go on and can be ended.
 function runs_when_full(args)
-  return args[1] ~= 'login' and (args[1] ~= 'data' or args[6] == '')
+  return args[1] ~= 'login' and (args[1] ~= 'data' or args[7] == '')
 end

@@ -2,8 +2,9 @@
 -- The lines of ended sessions and of receipts stay text, as they are only searched, added to and cut.
 
 local LINE_WIDTH, TIME_WIDTH = 22, 11
-local MAX_ENDED, MAX_RECEIPTS = 32, 64
-local SESSION_LINE = '\n%+(%S+) (%d+) (%d+) (%d+) (%d+) ([^\t;]*)([^\t]*)\t([^\t]*)\t([^\n]*)'
+local MAX_ENDED, MAX_RECEIPTS, MAX_OTHERS = 32, 64, 256
+local MARK_WIDTH = 4
+local SESSION_LINE = '\n%+(%S+) (%d+) (%d+) (%d+) (%d+) ([^\t;@]*)([^\t;]*)([^\t]*)\t([^\t]*)\t([^\n]*)'
 
 local function line(kind, id, status, time)
   return string.format('\n%s%s%s%011x', kind, string.sub(id, 1, SHORT_ID), status, time)
@@ -34,22 +35,48 @@ local function read_record(key)
   local ended_at = string.find(text, '\n-', 1, true) or receipts_at
 
   local sessions = {}
-  for id, last_seen, expires, idle, began, rotation, data, device, roles in
+  for id, last_seen, expires, idle, began, rotation, marks, data, device, roles in
     string.gmatch(string.sub(text, 1, ended_at - 1), SESSION_LINE)
   do
     last_seen, expires, idle = tonumber(last_seen), tonumber(expires), tonumber(idle)
     if is_live(last_seen, expires, idle) then
       sessions[#sessions + 1] = {
         id = id, last_seen = last_seen, expires = expires, idle = idle, began = began,
-        rotation = rotation, data = data, device = device, roles = roles,
+        rotation = rotation, marks = marks, data = data, device = device, roles = roles,
       }
     end
   end
 
   return {
     banned_until = tonumber(banned_until), forgotten = tonumber(forgotten), keep_until = tonumber(keep_until),
-    sessions = sessions, ended = string.sub(text, ended_at, receipts_at - 1), receipts = string.sub(text, receipts_at),
+    sessions = sessions, others = {},
+    ended = string.sub(text, ended_at, receipts_at - 1), receipts = string.sub(text, receipts_at),
   }
+end
+
+local function is_accepted(marks, accepted)
+  for at = 1, #marks, MARK_WIDTH do
+    if string.find(accepted, string.sub(marks, at, at + MARK_WIDTH - 1), 1, true) then
+      return true
+    end
+  end
+  return marks == ''
+end
+
+-- Leaves in record.sessions those whose tokens a node with these marks accepts. The rest go to record.others,
+-- where no operation sees them: they are another application's, or their secret has been withdrawn.
+local function view_as(record, accepted)
+  if record.accepted ~= accepted then
+    local own, others = {}, {}
+    for _, list in ipairs({ record.others, record.sessions }) do
+      for _, session in ipairs(list) do
+        local into = is_accepted(session.marks, accepted) and own or others
+        into[#into + 1] = session
+      end
+    end
+    record.accepted, record.sessions, record.others = accepted, own, others
+  end
+  return record
 end
 
 local function zero_if_past(time)
@@ -63,11 +90,17 @@ local function write_record(key, record)
       zero_if_past(record.keep_until)),
   }
   local expiry = math.max(record.banned_until, record.keep_until)
-  for index, session in ipairs(record.sessions) do
-    expiry = math.max(expiry, session.expires)
-    parts[index + 1] = string.format('\n+%s %013d %d %d %s %s%s\t%s\t%s', session.id, session.last_seen, session.expires,
-      session.idle, session.began, session.rotation, session.data, session.device, session.roles)
+  local function add(sessions, first)
+    for index = first, #sessions do
+      local session = sessions[index]
+      expiry = math.max(expiry, session.expires)
+      parts[#parts + 1] = string.format('\n+%s %013d %d %d %s %s%s%s\t%s\t%s', session.id, session.last_seen, session.expires,
+        session.idle, session.began, session.rotation, session.marks, session.data, session.device, session.roles)
+    end
   end
+  -- An application with a new secret at each start would otherwise grow the record without end.
+  add(record.others, math.max(1, #record.others - MAX_OTHERS + 1))
+  add(record.sessions, 1)
   parts[#parts + 1] = trim(record.ended, MAX_ENDED)
   parts[#parts + 1] = receipts
 

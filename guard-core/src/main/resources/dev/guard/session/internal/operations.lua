@@ -6,6 +6,10 @@ local AT_LIMIT, REUSED, TOO_MUCH_DATA = 'l', 'u', 'd'
 local MAX_SESSIONS, MAX_DATA_VALUES, MAX_DATA_BYTES = 256, 64, 4096
 local operations = {}
 
+local function signing_mark(record)
+  return string.sub(record.accepted, 1, MARK_WIDTH)
+end
+
 local function find_session(record, id)
   for _, session in ipairs(record.sessions) do
     if session.id == id then
@@ -78,7 +82,7 @@ function operations.login(record, id, lifetime, policy, device, roles, data)
   end
   record.sessions[#record.sessions + 1] = {
     id = id, last_seen = now, expires = now + lifetime, idle = tonumber(idle), began = digits(now),
-    rotation = '', data = data, device = device, roles = roles,
+    rotation = '', marks = signing_mark(record), data = data, device = device, roles = roles,
   }
   return reply
 end
@@ -114,6 +118,10 @@ function operations.refresh(record, _, id, presented, issued_at, grace)
       local reply = end_sessions(record, REVOKED, function(other) return other == session end)
       reply[1] = REUSED
       return reply
+    end
+    -- This node signs the new tokens, and nodes must still know the session once the earlier secret has gone.
+    if not is_accepted(session.marks, signing_mark(record)) then
+      session.marks = session.marks .. signing_mark(record)
     end
   end
   return current_tokens(record, id)

@@ -1,12 +1,13 @@
 -- One user's record: a string of lines, shared by check.lua and change.lua.
 --
 --   1 <banned until> <forgotten> <keep until>                                          the header; 1 is the format
---   +<id> <last seen> <expires> <idle> <began> <rotation><data>TAB<device>TAB<roles>   each live session, oldest first
+--   +<id> <last seen> <expires> <idle> <began> <rotation><marks><data>TAB<device>TAB<roles>
+--                                                                                      each live session, oldest first
 --   -<short id><status><expires>                                                       each ended session, newest first
 --   =<short id><status><stamp>                                                         each receipt, newest first
 --
--- <data> is ;<name>=<value> for each value, both in Base64, and so is empty where there is none. A node of
--- 0.1.0 takes it for a part of <rotation>, and keeps it until that node refreshes the session.
+-- <marks> is @<mark> for each secret that has signed a token of the session (see SigningKeys.java), or
+-- empty where that is not known. <data> is ;<name>=<value> for each value, both in Base64.
 --
 -- Times are in ms on Redis's clock, and 0 is none. The last two kinds of line have a fixed width, with
 -- their time in hexadecimal. <last seen> has a fixed width too, so that a check can overwrite it.

@@ -26,7 +26,7 @@ class DeadlineTest {
     private RedisScriptRunner runner(Duration timeout) {
         RedisTransport losing = (script, withSource, keys, args) ->
                 script == LOST ? new CompletableFuture<>() : redis.eval(script, withSource, keys, args);
-        return new RedisScriptRunner(losing, "guard:", timeout, Observer.NONE);
+        return new RedisScriptRunner(losing, "guard:", timeout, Sharded.AUTO, Observer.NONE);
     }
 
     /** More than are sent at once, so that some are in flight and some in the queue. */

@@ -35,7 +35,7 @@ class OtherServersTest {
     private static final PlainTransport redis = new PlainTransport(RedisServer.shared());
 
     private static RedisScriptRunner runner(RedisTransport transport) {
-        return new RedisScriptRunner(transport, "other:", Duration.ofSeconds(20), Observer.NONE);
+        return new RedisScriptRunner(transport, "other:", Duration.ofSeconds(20), Sharded.AUTO, Observer.NONE);
     }
 
     /** Redis 5.0 and 6.0 show a script no version, and reject {@code SET ... PXAT}. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.guard.internal.redis.RedisTransport;
 import dev.guard.internal.redis.Script;
+import dev.guard.internal.support.Causes;
 import dev.guard.internal.support.OverloadException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -15,7 +16,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.springframework.dao.QueryTimeoutException;
 import org.springframework.data.redis.connection.ClusterSlotHashUtil;
 import org.springframework.data.redis.connection.RedisClusterConnection;
@@ -87,7 +87,7 @@ final class BlockingTransport implements RedisTransport {
      * a failure is not passed on, and the callers wait for their deadline, after which the command cannot run.
      */
     private static boolean isTimeout(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        return Causes.of(failure)
                 .anyMatch(cause -> cause instanceof SocketTimeoutException || cause instanceof QueryTimeoutException);
     }
 

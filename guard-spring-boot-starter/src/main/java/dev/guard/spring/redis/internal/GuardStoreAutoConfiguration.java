@@ -2,10 +2,10 @@ package dev.guard.spring.redis.internal;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.support.Observer;
-import dev.guard.spring.internal.DurationUnits;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.redis.GuardRedis;
+import dev.guard.spring.redis.internal.GuardStoreProperties.Redis;
 import dev.guard.spring.redis.internal.GuardStoreProperties.Store;
 import java.time.Clock;
 import java.time.Duration;
@@ -14,9 +14,9 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** The store that the features share. Its beans are lazy, so that an application that uses no feature needs no Redis. */
@@ -25,17 +25,28 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 public final class GuardStoreAutoConfiguration {
     GuardStoreAutoConfiguration() {}
 
+    /** After a mistake, memory stands in for Redis, so that start-up goes on to find the other mistakes before it stops. */
     @Bean
     @Lazy
     @ConditionalOnMissingBean
     Backend guardBackend(
-            GuardStoreProperties properties, ObjectProvider<Observer> observers, ObjectProvider<RedisLink> link) {
+            GuardStoreProperties properties,
+            ObjectProvider<Observer> observers,
+            ObjectProvider<RedisLink> links,
+            SetupMistakes mistakes) {
         Observer observer = observers.getIfAvailable(() -> Observer.NONE);
-        if (properties.getStore() == Store.MEMORY) {
+        RedisLink link = properties.getStore() == Store.MEMORY
+                ? null
+                : mistakes.attempt(links::getObject).orElse(null);
+        if (link == null) {
             return Backend.memory(Clock.systemUTC(), observer);
         }
-        String keyPrefix = properties.getRedis().getKeyPrefix();
-        return Backend.redis(link.getObject().runner(), keyPrefix, Clock.systemUTC(), observer);
+        link.runner().setupProblems().forEach(found -> mistakes.add(found.problem(), found.action()));
+        Backend backend = Backend.redis(link, properties.getRedis().getKeyPrefix(), Clock.systemUTC(), observer);
+        if (!properties.getRedis().isAllowEviction()) {
+            backend.onMustKeep(new EvictionCheck(link.evictionPolicy(), mistakes)::mustKeep);
+        }
+        return backend;
     }
 
     @Bean
@@ -45,36 +56,43 @@ public final class GuardStoreAutoConfiguration {
             ObjectProvider<Observer> observers,
             @GuardRedis ObjectProvider<RedisConnectionFactory> marked,
             ObjectProvider<RedisConnectionFactory> all,
-            Environment environment,
+            RedisLifecycle lifecycle,
             SetupMistakes mistakes) {
-        String keyPrefix = properties.getRedis().getKeyPrefix();
+        Redis settings = properties.getRedis();
+        Redis defaults = new Redis();
+        String keyPrefix = mistakes.attempt(() -> keyPrefixOf(settings)).orElse(defaults.getKeyPrefix());
+        Duration timeout = mistakes.attempt(() -> timeoutOf(settings)).orElse(defaults.getTimeout());
+        RedisConnectionFactory factory = Optional.ofNullable(marked.getIfAvailable())
+                .or(() -> Optional.ofNullable(all.getIfUnique()))
+                .orElseThrow(() -> noFactory(all.stream().count()));
+        Observer observer = observers.getIfAvailable(() -> Observer.NONE);
+        RedisLink link = new RedisLink(factory, keyPrefix, timeout, settings.getSharded(), observer);
+        lifecycle.manage(link);
+        return link;
+    }
+
+    @Bean
+    RedisLifecycle guardRedisLifecycle(ApplicationContext context) {
+        return new RedisLifecycle(context);
+    }
+
+    private static String keyPrefixOf(Redis settings) {
+        String keyPrefix = settings.getKeyPrefix();
         if (keyPrefix.contains("{") || keyPrefix.contains("}")) {
             throw new SetupException(
                     "guard.redis.key-prefix '" + keyPrefix + "' has a brace, which Redis Cluster reads as a slot.",
                     "Remove the braces.");
         }
-        DurationUnits.require(environment, "guard.redis.timeout");
-        Duration timeout = properties.getRedis().getTimeout();
+        return keyPrefix;
+    }
+
+    private static Duration timeoutOf(Redis settings) {
+        Duration timeout = settings.getTimeout();
         if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofMinutes(1)) > 0) {
             throw new SetupException(
                     "guard.redis.timeout is " + timeout + ".", "Set it between 1ms and 1m, such as 500ms.");
         }
-        RedisConnectionFactory factory = Optional.ofNullable(marked.getIfAvailable())
-                .or(() -> Optional.ofNullable(all.getIfUnique()))
-                .orElseThrow(() -> noFactory(all.stream().count()));
-        Observer observer = observers.getIfAvailable(() -> Observer.NONE);
-        return reported(
-                new RedisLink(factory, keyPrefix, timeout, properties.getRedis().getSharded(), observer), mistakes);
-    }
-
-    private static RedisLink reported(RedisLink link, SetupMistakes mistakes) {
-        try {
-            link.runner().setupProblems().forEach(found -> mistakes.add(found.problem(), found.action()));
-            return link;
-        } catch (SetupException strict) {
-            link.close();
-            throw strict;
-        }
+        return timeout;
     }
 
     private static SetupException noFactory(long candidates) {

@@ -17,9 +17,6 @@ class GuardStoreProperties {
     /** Where sessions, buckets and holds are kept. Memory suits one node, and is never chosen for you. */
     private Store store = Store.REDIS;
 
-    /** Whether a set-up in which Guard cannot keep a promise stops start-up. Otherwise it gets a warning. */
-    private boolean strict = false;
-
     private final Redis redis = new Redis();
 
     public Store getStore() {
@@ -28,14 +25,6 @@ class GuardStoreProperties {
 
     public void setStore(Store store) {
         this.store = store;
-    }
-
-    public boolean isStrict() {
-        return strict;
-    }
-
-    public void setStrict(boolean strict) {
-        this.strict = strict;
     }
 
     public Redis getRedis() {
@@ -51,6 +40,17 @@ class GuardStoreProperties {
 
         /** Whether Redis has shards behind a proxy. By default Guard tests it. A Cluster client needs no setting. */
         private Sharded sharded = Sharded.AUTO;
+
+        /** Whether to start on a Redis that may evict keys, although sessions, locks, quotas or duplicates are kept there. */
+        private boolean allowEviction;
+
+        public boolean isAllowEviction() {
+            return allowEviction;
+        }
+
+        public void setAllowEviction(boolean allowEviction) {
+            this.allowEviction = allowEviction;
+        }
 
         public Sharded getSharded() {
             return sharded;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.guard.internal.redis.RedisTransport;
 import dev.guard.internal.redis.Script;
+import dev.guard.internal.support.Scheduler;
 import io.lettuce.core.GetExArgs;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisFuture;
@@ -19,7 +20,6 @@ import io.lettuce.core.protocol.ProtocolVersion;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
@@ -120,10 +120,9 @@ final class LettuceTransport implements RedisTransport {
      */
     private void closeLater(@Nullable Connection old) {
         if (old != null) {
-            CompletableFuture.delayedExecutor(timeout.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
-                    .execute(() -> {
-                        var unused = old.connection().closeAsync();
-                    });
+            Scheduler.after(timeout, () -> {
+                var unused = old.connection().closeAsync();
+            });
         }
     }
 

@@ -1,13 +1,13 @@
 package dev.guard.spring.redis.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.redis.RedisTransport;
 import dev.guard.internal.redis.Script;
 import dev.guard.spring.internal.SetupAutoConfiguration;
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.startup.SetupChecksAutoConfiguration;
 import dev.guard.spring.redis.GuardRedis;
 import dev.guard.testing.RedisServer;
 import dev.guard.testing.ServerProcess;
@@ -31,8 +31,13 @@ class GuardStoreAutoConfigurationTest {
     private static final RedisServer redis = RedisServer.shared();
 
     private final ApplicationContextRunner runner = new ApplicationContextRunner()
-            .withConfiguration(AutoConfigurations.of(SetupAutoConfiguration.class, GuardStoreAutoConfiguration.class))
+            .withConfiguration(AutoConfigurations.of(
+                    SetupAutoConfiguration.class,
+                    SetupChecksAutoConfiguration.class,
+                    GuardStoreAutoConfiguration.class))
             .withPropertyValues("guard.redis.timeout=20s");
+
+    record Feature(Backend backend) {}
 
     static class TwoFactories {
         @Bean
@@ -54,10 +59,11 @@ class GuardStoreAutoConfigurationTest {
     }
 
     private static void assertRefusesToStart(ApplicationContextRunner runner, String advice) {
-        runner.run(context -> assertThatThrownBy(() -> context.getBean(Backend.class))
-                .rootCause()
-                .isInstanceOf(SetupException.class)
-                .hasMessageContaining(advice));
+        runner.withBean(Feature.class)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .isInstanceOf(SetupException.class)
+                        .hasMessageContaining(advice));
     }
 
     @ParameterizedTest

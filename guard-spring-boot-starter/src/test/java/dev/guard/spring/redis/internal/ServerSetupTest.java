@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.guard.internal.redis.Backend;
-import dev.guard.internal.redis.RedisScriptRunner;
 import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.ratelimit.internal.Limiter;
+import dev.guard.session.Login;
+import dev.guard.session.Sessions;
+import dev.guard.session.Setup;
 import dev.guard.spring.actuate.internal.GuardHealthAutoConfiguration;
 import dev.guard.spring.internal.SetupAutoConfiguration;
 import dev.guard.spring.internal.SetupException;
@@ -14,6 +17,7 @@ import dev.guard.testing.RedisServer;
 import dev.guard.testing.ServerProcess;
 import io.lettuce.core.AclSetuserArgs;
 import io.lettuce.core.protocol.CommandType;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,10 +29,14 @@ import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.support.GenericApplicationContext;
 
-/** A Redis on which Guard cannot keep its promises is named at start-up. */
+/** A Redis on which Guard cannot keep its promises stops start-up. */
 @ExtendWith(OutputCaptureExtension.class)
 class ServerSetupTest {
+    private static final String EVICTING = "maxmemory 1gb;maxmemory-policy volatile-lru";
+    private static final String WRITABLE_REPLICA = "replicaof 127.0.0.1 PORT;replica-read-only no";
+
     private static ApplicationContextRunner on(RedisServer redis) {
         return new ApplicationContextRunner()
                 .withConfiguration(AutoConfigurations.of(
@@ -42,34 +50,33 @@ class ServerSetupTest {
                         "spring.data.redis.port=" + redis.port());
     }
 
+    /** An application whose only feature is the one that this makes of the store. */
+    private static ApplicationContextRunner with(RedisServer redis, Function<Backend, Object> feature) {
+        return on(redis)
+                .withInitializer(context -> ((GenericApplicationContext) context)
+                        .registerBean("feature", Object.class, () -> feature.apply(context.getBean(Backend.class))));
+    }
+
+    private static RedisServer start(String configuration) {
+        return RedisServer.start(
+                configuration.replace("PORT", "" + ServerProcess.freePort()).split(";", -1));
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            rename-command EVALSHA ""                    | cannot run Guard's scripts | DOWN
-            user default on nopass ~* +@all -@scripting  | NOPERM                     | DOWN
-            user default on nopass ~* +@all -time        | ACL of the operations page | DOWN
-            user default on nopass ~* +@all -zadd        | cannot run Guard's scripts | DOWN
-            user default on nopass ~other:* +@all        | NOPERM                     | DOWN
-            maxmemory 1gb;maxmemory-policy volatile-lru  | maxmemory-policy noeviction | UP
-            replicaof 127.0.0.1 PORT;replica-read-only no | replica-read-only yes     | UP
+            rename-command EVALSHA ""                    | cannot run Guard's scripts
+            user default on nopass ~* +@all -@scripting  | NOPERM
+            user default on nopass ~* +@all -time        | ACL of the operations page
+            user default on nopass ~* +@all -zadd        | cannot run Guard's scripts
+            user default on nopass ~other:* +@all        | NOPERM
+            maxmemory 1gb;maxmemory-policy volatile-lru  | maxmemory-policy noeviction
+            replicaof 127.0.0.1 PORT;replica-read-only no | replica-read-only yes
             """)
-    void itGetsOneWarningOrStopsAStrictApplication(
-            String configuration, String message, String health, CapturedOutput log) {
-        try (RedisServer redis = RedisServer.start(
-                configuration.replace("PORT", "" + ServerProcess.freePort()).split(";", -1))) {
-            on(redis).run(context -> {
-                context.getBean(Backend.class);
-
-                assertThat(log.getOut().lines().filter(line -> line.contains("WARN")))
-                        .singleElement()
-                        .asString()
-                        .contains(message);
-                assertThat(context.getBean(HealthIndicator.class).health().getStatus())
-                        .hasToString(health);
-            });
-            on(redis)
-                    .withPropertyValues("guard.strict=true")
-                    .run(context -> assertThatThrownBy(() -> context.getBean(Backend.class))
-                            .rootCause()
+    void itStopsAnApplicationWithSessions(String configuration, String message) {
+        try (RedisServer redis = start(configuration)) {
+            with(redis, new Setup()::on)
+                    .run(context -> assertThat(context)
+                            .getFailure()
                             .isInstanceOf(SetupException.class)
                             .hasMessageContaining(message));
             assertThat(redis.commands().dbsize()).isZero();
@@ -77,11 +84,54 @@ class ServerSetupTest {
     }
 
     @Test
+    void oneStartListsTheMistakesInTheSettingsAndInTheServer() {
+        try (RedisServer redis = start(EVICTING + ";" + WRITABLE_REPLICA)) {
+            with(redis, new Setup()::on)
+                    .withPropertyValues("guard.redis.key-prefix={a}", "guard.redis.timeout=2m")
+                    .run(context -> assertThat(context)
+                            .getFailure()
+                            .hasMessageContainingAll(
+                                    "braces", "1ms and 1m", "allow-eviction=true", "replica-read-only"));
+        }
+    }
+
+    @Test
+    void aRedisThatEvictsServesPlainBucketsOrAnApplicationThatAllowsIt(CapturedOutput log) {
+        try (RedisServer redis = start(EVICTING)) {
+            with(redis, Limiter::new).run(context -> assertThat(context).hasNotFailed());
+            with(redis, new Setup()::on)
+                    .withPropertyValues("guard.redis.allow-eviction=true")
+                    .run(context -> assertThat(context).hasNotFailed());
+        }
+        assertThat(log).doesNotContain("maxmemory-policy");
+    }
+
+    @Test
+    void aRedisThatIsDownStopsNothingAndIsJudgedWhenItIsBack(CapturedOutput log) {
+        try (RedisServer redis = start(EVICTING + ";" + WRITABLE_REPLICA)) {
+            redis.kill();
+            with(redis, new Setup()::on).run(context -> {
+                Sessions sessions = context.getBean("feature", Sessions.class);
+                HealthIndicator health = context.getBean(HealthIndicator.class);
+
+                redis.restart();
+                await().until(() -> health.health().toString().contains("replica that accepts writes"));
+                assertThatThrownBy(() -> sessions.login(Login.of("ann"))).hasMessage("store_unavailable");
+
+                redis.commands().replicaofNoOne();
+                await().until(() -> health.health().getStatus().equals(Status.UP));
+                sessions.login(Login.of("ann"));
+            });
+        }
+        assertThat(log).containsOnlyOnce("it drops sessions and bans");
+    }
+
+    @Test
     void healthFollowsAnAclThatChangesLater() {
         try (RedisServer redis = RedisServer.start()) {
-            on(redis).withPropertyValues("guard.strict=true").run(context -> {
-                Node node = new Node((RedisScriptRunner)
-                        context.getBean(Backend.class).redis().orElseThrow());
+            on(redis).run(context -> {
+                Node node = new Node(
+                        ((RedisLink) context.getBean(Backend.class).redis().orElseThrow()).runner());
                 HealthIndicator health = context.getBean(HealthIndicator.class);
 
                 redis.commands().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.GET));
