@@ -13,7 +13,6 @@ import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.reactor.awaitSingle
-import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withContext
 import kotlinx.coroutines.withTimeout
 import org.springframework.http.HttpStatus
@@ -23,7 +22,6 @@ import org.springframework.web.bind.annotation.GetMapping
 import org.springframework.web.bind.annotation.PathVariable
 import org.springframework.web.bind.annotation.RestController
 import org.springframework.web.server.ResponseStatusException
-import java.util.function.Function
 
 // KotlinTest compiles this file.
 
@@ -97,11 +95,6 @@ open class InATransaction {
     @SeckillGate(key = "tea")
     @Transactional
     open suspend fun buy() = end("succeeds")
-}
-
-/** For an application with no web server. It answers with how the call ended. */
-open class Guesser(private val service: Service) : Function<String, String> {
-    override fun apply(how: String) = runCatching { runBlocking { service.guess("k", how) } }.getOrElse { it.message!! }
 }
 
 open class ReactiveService {

@@ -1,4 +1,6 @@
 package dev.guard.spring.ratelimit;
+import dev.guard.ratelimit.AsyncTokenBuckets;
+import org.mockito.Mockito;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -390,14 +392,26 @@ class LimitedServicesTest {
     }
 
     @Test
-    void annotationsUseTheApplicationsOwnTokenBuckets() {
-        TokenBuckets own = new Limiter(Backend.memory(new ManualClock(), Observer.NONE));
+    void theApplicationsOwnTokenBucketsStopStartUp() {
+        Limiter own = new Limiter(Backend.memory(new ManualClock(), Observer.NONE));
 
-        runner.withBean(TokenBuckets.class, () -> own).withBean(Reports.class).run(context -> {
+        runner.withBean(TokenBuckets.class, () -> own)
+                .withBean(AsyncTokenBuckets.class, own::async)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll("own TokenBuckets", "own AsyncTokenBuckets"));
+    }
+
+    @Test
+    void aMockOfTokenBucketsChangesNothingForAnnotations() {
+        TokenBuckets mock = Mockito.mock(TokenBuckets.class);
+
+        runner.withBean(TokenBuckets.class, () -> mock).withBean(Reports.class).run(context -> {
             context.getBean(Reports.class).mail();
 
-            assertThat(own.peek("mail", Limit.of(5, 1, Duration.ofSeconds(1))).remaining())
+            assertThat(context.getBean(NamedLimits.class).peek("mail", "").remaining())
                     .isEqualTo(4);
+            Mockito.verifyNoInteractions(mock);
         });
     }
 }

@@ -95,7 +95,7 @@ class LockoutsOnTwoNodesTest {
         String prefix = "lockouts-" + UUID.randomUUID() + ":";
         nodes = List.of(WebApp.of(BackOffice.class), WebApp.of(BackOffice.class).onWebFlux());
         nodes.forEach(node -> node.withRedis(RedisServer.shared(), prefix)
-                .with("guard.strict=true", "guard.zone=" + zone, "guard.rate-limit.limits.sms-minute.capacity=100")
+                .with("guard.zone=" + zone, "guard.rate-limit.limits.sms-minute.capacity=100")
                 .with(
                         "guard.auth.secret=0123456789abcdef0123456789abcdef",
                         "guard.auth.mode=annotated",

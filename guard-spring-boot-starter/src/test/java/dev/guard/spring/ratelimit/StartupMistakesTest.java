@@ -93,6 +93,22 @@ class StartupMistakesTest {
         void call(Mono<String> body) {}
     }
 
+    static class Monthly {
+        @RateLimiter(capacity = 1, rate = 1, period = "1M")
+        void call() {}
+    }
+
+    static class Yearly {
+        @RateLimiter(capacity = 1, resetsEach = "year")
+        void call() {}
+    }
+
+    static class Unresolved {
+        @RateLimiter(capacity = 1, rate = 1, lockFor = "${no.lock}")
+        @RateLimiter(name = "second", capacity = 1, rate = 1, key = "${no.key}")
+        void call() {}
+    }
+
     static class Sound {
         @RateLimiter(name = "mail", capacity = 5, rate = 1)
         void call(String to) {}
@@ -108,8 +124,11 @@ class StartupMistakesTest {
                 arguments(Misspelt.class, "there is no parameter #usr"),
                 arguments(DailyWithRate.class, "resetsEach does not go with a rate"),
                 arguments(PrivateSubmit.class, "cannot intercept a private method"),
-                arguments(WindowWithNoUnit.class, "5 has no unit"),
+                arguments(WindowWithNoUnit.class, "has no unit: it is 5"),
                 arguments(UnreadBody.class, "cannot compare its parameter body"),
+                arguments(Monthly.class, "1M, which is ambiguous"),
+                arguments(Yearly.class, "resetsEach must be hour, day, week or month"),
+                arguments(Unresolved.class, "${no.lock}, which no property resolves"),
                 arguments(Twice.class, "two limits named same"),
                 arguments(HiddenOutcome.class, "cannot tell whether a Future fails"));
     }
@@ -128,16 +147,19 @@ class StartupMistakesTest {
             limits.mail.rate=-1                           | rate must be from 1 to 10^15, but is -1
             limits.mail.cost=0                            | the cost must be from 1 to 5
             limits.mail.cost=two                          | not a whole number
-            limits.mail.period=60                         | the period 60 has no unit
+            limits.mail.period=60                         | limits.mail.period has no unit
             limits.mail.period=367d                       | from 1 ms to 366 days
-            limits.mail.period=soon                       | is not a valid duration
-            limits.mail.lock-for=600                      | the lockFor 600 has no unit
+            limits.mail.period=soon                       | limits.mail.period is 'soon', which is not a duration
+            limits.mail.period=1M                         | limits.mail.period is 1M, which is ambiguous
+            limits.mail.lock-for=15 min                   | limits.mail.lock-for is '15 min'
+            limits.mail.message=${none}                   | limits.mail.message has ${none}
+            limits.mail.lock-for=600                      | limits.mail.lock-for has no unit
             limits.mail.lock-for=0s                       | lockFor must be from 1 ms to 366 days
             limits.mail.lock-for=1m;limits.mail.cost=2    | the cost 2 does not divide the capacity 5
             limits.mail.lock-for=1m;limits.mail.prefetch=true     | prefetch does not go with lockFor
             limits.mail.resets-each=day;limits.mail.prefetch=true | prefetch does not go with resetsEach
             limits.mail.resets-each=day;limits.mail.period=1d     | resetsEach does not go with a period
-            limits.mail.resets-each=year                  | resetsEach must be hour, day, week or month
+            limits.mail.resets-each=year                  | Choose from hour, day, week, month
             limits.mail.key=                              | YAML reads an unquoted #{...} as a comment
             limits.mail.condition=                        | its condition is empty
             limits[m-ail].rate=2;limits[mail].rate=3      | twice
@@ -164,19 +186,35 @@ class StartupMistakesTest {
 
     @ParameterizedTest
     @CsvSource({"everyone, true", "login:#{ip}, true", "#{#to}:#{ip}, false", "#{user?.id ?: ip}, false"})
-    void resetOnSuccessWarnsOfAKeyThatNamesNoAccount(String key, boolean warns) {
+    void resetOnSuccessRefusesAKeyThatNamesNoAccount(String key, boolean stops) {
         runner.withBean(Sound.class)
-                .withPropertyValues("guard.strict=true", "guard.rate-limit.limits.mail.reset-on-success=true")
+                .withPropertyValues("guard.rate-limit.limits.mail.reset-on-success=true")
                 .withInitializer(context -> context.getEnvironment()
                         .getPropertySources()
                         .addFirst(new MapPropertySource("key", Map.of("guard.rate-limit.limits.mail.key", key))))
                 .run(context -> {
-                    if (warns) {
+                    if (stops) {
                         assertThat(context).getFailure().hasStackTraceContaining("its key names no account");
                     } else {
                         assertThat(context).hasNotFailed();
                     }
                 });
+    }
+
+    @Test
+    void oneFailedStartListsTheMistakeOfEachMethodAndEachLimitAndNoOther() {
+        runner.withUserConfiguration(Unresolved.class, NoRate.class, WindowWithNoUnit.class, PrivateSubmit.class)
+                .withPropertyValues(
+                        "guard.zone=Beijing",
+                        "guard.rate-limit.limits.second.rate=2",
+                        "guard.rate-limit.limits.a.paths=/a",
+                        "guard.rate-limit.limits.b.paths=/b")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .message()
+                        .contains("guard.zone", "limits.a ", "limits.b ", "${no.lock}", "${no.key}")
+                        .contains("NoRate.call", "WindowWithNoUnit.call", "PrivateSubmit.call")
+                        .hasLineCount(8));
     }
 
     @Test

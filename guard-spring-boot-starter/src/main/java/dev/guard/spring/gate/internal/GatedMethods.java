@@ -73,7 +73,7 @@ final class GatedMethods {
                 .isPresent()) {
             mistakes.check(() -> reservationCheck.check(method, beanClass, mistakes));
         }
-        Coroutines.warnIfItsEndIsHidden(method, "@SeckillGate", mistakes);
+        mistakes.check(() -> Coroutines.requireVisibleEnd(method, GatedMethod.where(method)));
         if (KotlinDetector.isSuspendingFunction(method)
                 && DeclaredTransaction.on(method, beanClass, context)
                         .anyMatch(declared -> !(declared.manager() instanceof ReactiveTransactionManager))) {

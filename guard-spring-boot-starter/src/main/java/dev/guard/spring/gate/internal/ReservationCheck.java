@@ -1,4 +1,5 @@
 package dev.guard.spring.gate.internal;
+import dev.guard.spring.internal.expression.Placeholders;
 
 import dev.guard.GuardException;
 import dev.guard.gate.Bounds;
@@ -10,7 +11,6 @@ import dev.guard.spring.internal.aop.AnnotationScanner;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Set;
-import org.springframework.boot.convert.DurationStyle;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.transaction.TransactionDefinition;
@@ -31,18 +31,12 @@ final class ReservationCheck {
     }
 
     Duration timeToPay(String text, String where) {
+        Duration time = new Placeholders(context.getEnvironment()).inDuration(text, "the payWithin of " + where);
         try {
-            String time =
-                    context.getEnvironment().resolveRequiredPlaceholders(text).replace(" ", "");
-            if (time.matches("[+-]?\\d+")) {
-                throw new IllegalArgumentException(time + " has no unit");
-            }
-            return Bounds.fromNow("time to pay", DurationStyle.detectAndParse(time));
-        } catch (IllegalArgumentException | GuardException e) {
-            String cause =
-                    e instanceof GuardException refusal ? refusal.detail().orElseThrow() : e.getMessage();
+            return Bounds.fromNow("time to pay", time);
+        } catch (GuardException e) {
             throw new SetupException(
-                    "The payWithin of " + where + " cannot work: " + cause + ".",
+                    "The payWithin of " + where + " cannot work: " + e.detail().orElseThrow() + ".",
                     "Write a duration such as 90s, 15m or PT15M. For one that differs between orders, call Reservations.reserve in the method.");
         }
     }

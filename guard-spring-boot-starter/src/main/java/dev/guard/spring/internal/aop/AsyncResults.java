@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.aop;
 
-/** Which results a feature waits for. Any other result is a plain value: the call ended when the method returned it. */
+/** Which asynchronous results a feature waits for. Any other result is a plain value: the call ended when the method returned it. */
 public enum AsyncResults {
     NONE,
     /** For a gate, whose manual says that a sale does not wait for a future. */

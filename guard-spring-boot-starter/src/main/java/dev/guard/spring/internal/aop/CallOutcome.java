@@ -33,7 +33,7 @@ public final class CallOutcome {
     }
 
     private final Method method;
-    private final AsyncResults patience;
+    private final AsyncResults awaited;
     private final ResponseView response;
     private final Consumer<CallOutcome> listener;
 
@@ -46,9 +46,9 @@ public final class CallOutcome {
     private boolean lastTryInDoubt;
     private volatile Runnable onDoubt = () -> {};
 
-    public CallOutcome(Method method, AsyncResults patience, ResponseView response, Consumer<CallOutcome> listener) {
+    public CallOutcome(Method method, AsyncResults awaited, ResponseView response, Consumer<CallOutcome> listener) {
         this.method = method;
-        this.patience = patience;
+        this.awaited = awaited;
         this.response = response;
         this.listener = listener;
     }
@@ -120,7 +120,7 @@ public final class CallOutcome {
             onEnd.accept(Ending.threw(error));
             throw error;
         }
-        return new ResultWatcher(new ResultWatcher.Settings(patience, response, onStart, onEnd, onAbandoned), method)
+        return new ResultWatcher(new ResultWatcher.Settings(awaited, response, onStart, onEnd, onAbandoned), method)
                 .watch(result);
     }
 

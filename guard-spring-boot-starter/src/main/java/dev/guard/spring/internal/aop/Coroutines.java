@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.aop;
 
-import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.SetupException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -26,18 +26,15 @@ public final class Coroutines {
         return SUPPORTED_BY_SPRING;
     }
 
-    /** Warns if a method is a suspend function whose end Spring cannot show to an advice, for want of a library. */
-    public static void warnIfItsEndIsHidden(Method method, String annotation, SetupMistakes mistakes) {
-        warnIfItsEndIsHidden(method, annotation, "gives no token back", mistakes);
-    }
-
-    /** As above, with what the annotation then does. */
-    public static void warnIfItsEndIsHidden(Method method, String annotation, String result, SetupMistakes mistakes) {
+    /**
+     * For an annotation that must know how a call ends.
+     *
+     * @throws SetupException if the method is a suspend function whose end Spring cannot show, for want of a library
+     */
+    public static void requireVisibleEnd(Method method, String where) {
         if (!SUPPORTED_BY_SPRING && KotlinDetector.isSuspendingFunction(method)) {
-            mistakes.add(
-                    annotation + " on " + method.getDeclaringClass().getSimpleName() + "." + method.getName()
-                            + " cannot see how this suspend function ends, so it " + result
-                            + " once the function has suspended.",
+            throw new SetupException(
+                    where + " cannot see how this suspend function ends.",
                     "Add the dependency org.jetbrains.kotlinx:kotlinx-coroutines-reactor.");
         }
     }

@@ -8,17 +8,17 @@ import org.jspecify.annotations.Nullable;
  * @param error what the work threw, or signalled later; null if it gave a value
  * @param errorStatus whether its value stands for an HTTP status of 400 or above
  */
-public record Ending(@Nullable Throwable error, boolean errorStatus) {
+record Ending(@Nullable Throwable error, boolean errorStatus) {
 
-    public static Ending returned(boolean errorStatus) {
+    static Ending returned(boolean errorStatus) {
         return new Ending(null, errorStatus);
     }
 
-    public static Ending threw(Throwable error) {
+    static Ending threw(Throwable error) {
         return new Ending(error, false);
     }
 
-    public boolean isSuccess() {
+    boolean isSuccess() {
         return error == null && !errorStatus;
     }
 }

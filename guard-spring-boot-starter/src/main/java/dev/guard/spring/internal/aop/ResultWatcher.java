@@ -38,7 +38,7 @@ final class ResultWatcher implements EndListener {
      * @param onDoubt called in its place, where there is a sign that the end will stay in doubt
      */
     record Settings(
-            AsyncResults patience,
+            AsyncResults awaited,
             ResponseView response,
             Supplier<Runnable> onStart,
             Consumer<Ending> onEnd,
@@ -79,15 +79,15 @@ final class ResultWatcher implements EndListener {
     }
 
     private boolean endsLater(@Nullable Object result) {
-        AsyncResults patience = settings.patience();
-        if (result == null || patience == AsyncResults.NONE) {
+        AsyncResults awaited = settings.awaited();
+        if (result == null || awaited == AsyncResults.NONE) {
             return false;
         }
         if (result instanceof Future || result instanceof CompletionStage) {
-            return patience == AsyncResults.ALL;
+            return awaited == AsyncResults.ALL;
         }
         if (WEB && result instanceof ResponseEntity<?> entity) {
-            return !(patience == AsyncResults.ALL && hasErrorStatus(entity)) && endsLater(entity.getBody());
+            return !(awaited == AsyncResults.ALL && hasErrorStatus(entity)) && endsLater(entity.getBody());
         }
         return result instanceof Callable
                 || isSuspendedCoroutine(result)

@@ -1,6 +1,5 @@
 package dev.guard.spring.internal.expression;
 
-import dev.guard.GuardException;
 import java.lang.reflect.InvocationTargetException;
 import java.net.MalformedURLException;
 import java.net.URISyntaxException;
@@ -9,7 +8,6 @@ import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NoSuchElementException;
-import org.jspecify.annotations.Nullable;
 import org.springframework.core.convert.ConversionException;
 import org.springframework.expression.AccessException;
 import org.springframework.expression.ExpressionException;
@@ -49,16 +47,6 @@ final class EvaluationFailures {
                 Arrays.asList(spel.getInserts()).contains("null");
             default -> false;
         };
-    }
-
-    /** SpEL wraps what a getter throws, such as {@code store_unavailable} from that of {@code user}. */
-    static @Nullable GuardException refusalIn(Throwable failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof GuardException refusal) {
-                return refusal;
-            }
-        }
-        return null;
     }
 
     /** False for an exception of the application's own or of a library, which the application may want to handle. */

@@ -200,6 +200,8 @@ final class ExpressionCheck {
             throw new EvaluationException(name + " is not ip, user or header; a parameter is written #" + name);
         } else if (!hasRequests) {
             throw new EvaluationException(name + " needs a web application");
+        } else if (name.equals("ip")) {
+            facts.add(Fact.READS_ADDRESS);
         }
     }
 

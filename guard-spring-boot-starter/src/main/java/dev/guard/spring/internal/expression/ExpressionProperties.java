@@ -24,11 +24,13 @@ final class ExpressionProperties {
         if (zone.isEmpty()) {
             return ZoneId.systemDefault();
         }
+        // ZoneId reads GMT+5, but wants two digits for the hour once minutes follow.
+        String offset = zone.replace(" ", "").toUpperCase(Locale.ROOT).replaceFirst("(?<=[+-])(?=\\d:)", "0");
         try {
             return ZoneId.of(ZoneId.getAvailableZoneIds().stream()
                     .filter(zone::equalsIgnoreCase)
                     .findFirst()
-                    .orElse(zone.replace(" ", "").toUpperCase(Locale.ROOT)));
+                    .orElse(offset));
         } catch (DateTimeException e) {
             throw new SetupException(
                     "guard.zone is '" + zone + "', which is not a time zone.",

@@ -1,18 +1,19 @@
 package dev.guard.spring.internal.expression;
+import java.util.Optional;
+import java.util.function.Function;
 
-import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.expression.Part.Fact;
 import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.core.ResolvableType;
 
-/** Looks at start-up for a key that works, but cannot be what its author meant. */
+/** Throws a {@link SetupException} at a key that could be printed, but cannot be what its author meant. */
 final class KeyCheck {
     /** Something like {@code user.id}, {@code header['X-Key']} or {@code @plans.of(user.id)}. */
     private static final String REFERENCE = "@?[\\p{L}_](?:[\\p{L}\\p{N}_.?()\\[\\]]|'[^']*')*";
@@ -22,17 +23,15 @@ final class KeyCheck {
     private static final Pattern AFTER_A_HASH = Pattern.compile("#([\\p{L}_][\\p{L}\\p{N}_]*)");
 
     private final String place;
-    private final SetupMistakes mistakes;
-    private final Predicate<String> readsSomething;
+    private final Function<String, Optional<Part>> reader;
 
-    /** @param readsSomething whether some SpEL compiles at this place, and reads a parameter, the caller or a bean */
-    KeyCheck(String source, String where, SetupMistakes mistakes, Predicate<String> readsSomething) {
+    /** @param reader compiles some SpEL at this place, and gives its first part that reads a parameter, the caller or a bean */
+    KeyCheck(String source, String where, Function<String, Optional<Part>> reader) {
         this.place = "The expression \"" + source + "\" in " + where;
-        this.mistakes = mistakes;
-        this.readsSomething = readsSomething;
+        this.reader = reader;
     }
 
-    void check(List<Part> parts) {
+    void judge(List<Part> parts) {
         if (parts.size() == 1 && parts.get(0).isLiteral()) {
             checkConstant(parts.get(0).source().strip());
             return;
@@ -42,8 +41,7 @@ final class KeyCheck {
                 found(AFTER_A_HASH, part.source())
                         .flatMap(this::meanings)
                         .findFirst()
-                        .ifPresent(meant -> mistakes.add(
-                                place + " has " + meant + " outside #{...}, where it is only text.",
+                        .ifPresent(meant -> refuse("has " + meant + " outside #{...}, where it is only text.",
                                 "Write #{" + meant + "}."));
             } else {
                 checkValue(part);
@@ -62,15 +60,28 @@ final class KeyCheck {
         Stream.of(Stream.of(text).filter(all -> all.contains("+")), found(IN_BRACES, text), references)
                 .flatMap(candidates -> candidates)
                 .flatMap(this::meanings)
+.filter(meant -> !isNameOfAThing(text, meant))
                 .findFirst()
-                .ifPresent(meant -> mistakes.add(
-                        place + " is constant text, the same for every caller, but looks like an expression.",
+                .ifPresent(meant -> refuse("is constant text, the same for every caller, but looks like an expression.",
                         "Write #{" + meant + "} for that value, or #{'" + text.replace("'", "''")
                                 + "'} to keep the text."));
     }
 
+    /** The key "coupon" may well name the one gate of {@code claim(Coupon coupon)}. The key "phone" names no gate. */
+    private boolean isNameOfAThing(String text, String meant) {
+        return meant.equals("#" + text)
+                && text.matches("(?U)\\w+")
+                && reader.apply(meant)
+                        .filter(part -> !ValueKinds.isSimple(part.declaredClass()))
+                        .isPresent();
+    }
+
+    private void refuse(String problem, String cure) {
+        throw new SetupException(place + " " + problem, cure);
+    }
+
     private Stream<String> meanings(String text) {
-        return Stream.of(text, "#" + text).filter(readsSomething);
+        return Stream.of(text, "#" + text).filter(spel -> reader.apply(spel).isPresent());
     }
 
     private static Stream<String> found(Pattern pattern, String text) {
@@ -78,24 +89,15 @@ final class KeyCheck {
     }
 
     private void checkValue(Part part) {
-        if (isMoment(part.type())) {
-            mistakes.add(
-                    place + " has a " + part.declaredClass().getSimpleName() + ", which prints as a moment in UTC:"
-                            + " 31 January in GMT+8 gives 2031-01-30T16:00:00Z.",
-                    "Write date(" + part.source().strip()
-                            + ") for the day in guard.zone, or add .toInstant() to keep this key.");
-        } else if (isMoment(part.type().getComponentType())
+        if (isMoment(part.type().getComponentType())
                 || isMoment(part.type().asCollection().getGeneric(0))) {
-            mistakes.add(
-                    place + " has a list of dates, which prints in each node's own time zone.",
-                    "Use LocalDate or Instant, or write " + part.source().strip() + ".![#root.date(#this)].");
+            refuse("has a list of dates, which prints in each node's own time zone.",
+                    "Use LocalDate or Instant, or write " + part.source().strip() + ".![#root.date(#this)]. If all nodes have one zone, .toString() keeps the present keys.");
         } else if (part.has(Fact.HASHES_IDENTITY)) {
-            mistakes.add(
-                    place + " has a hashCode() that is an identity, which differs between nodes or calls.",
+            refuse("has a hashCode() that is an identity, which differs between nodes or calls.",
                     "Leave out .hashCode(): a key prints an object's content.");
         } else if (ValueKinds.isMachinery(part.declaredClass()) && !ValueKinds.hasOwnText(part.declaredClass())) {
-            mistakes.add(
-                    place + " has a " + part.declaredClass().getSimpleName() + ", which has no content to print.",
+            refuse("has a " + part.declaredClass().getSimpleName() + ", which has no content to print.",
                     "Name one of its properties, or use ip, user or header['X'].");
         }
     }

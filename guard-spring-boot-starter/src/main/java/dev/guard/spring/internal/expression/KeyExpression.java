@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.expression;
+import dev.guard.internal.support.Causes;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -30,7 +31,7 @@ public final class KeyExpression {
     private final List<Part> parts;
     private final boolean usesUser;
     private final BiFunction<Part, Call, CallContext> contexts;
-    private final KeyCheck warnings;
+    private final KeyCheck check;
     private final AtomicBoolean loggedOddValue = new AtomicBoolean();
 
     KeyExpression(
@@ -38,13 +39,13 @@ public final class KeyExpression {
             String where,
             List<Part> parts,
             BiFunction<Part, Call, CallContext> contexts,
-            KeyCheck warnings) {
+            KeyCheck check) {
         this.source = source;
         this.where = where;
         this.parts = parts;
         this.usesUser = parts.stream().anyMatch(part -> part.has(Fact.READS_USER));
         this.contexts = contexts;
-        this.warnings = warnings;
+        this.check = check;
     }
 
     /** Whether it is a literal, whose value needs no arguments. */
@@ -73,8 +74,8 @@ public final class KeyExpression {
     }
 
     /**
-     * Returns this, or throws a {@link SetupException} if it is known now that {@link #text} cannot work. It warns of
-     * text that cannot be what was meant.
+     * Returns this, or throws a {@link SetupException} if it is known now that {@link #text} cannot work, or
+     * cannot be what was meant.
      */
     public KeyExpression expectText() {
         for (Part part : parts) {
@@ -84,7 +85,7 @@ public final class KeyExpression {
                 throw unprintable(type);
             }
         }
-        warnings.check(parts);
+        check.judge(parts);
         return this;
     }
 
@@ -232,7 +233,8 @@ public final class KeyExpression {
             if (EvaluationFailures.isAbsence(e)) {
                 return null;
             }
-            GuardException refusal = EvaluationFailures.refusalIn(e);
+            // SpEL wraps what a getter throws, such as store_unavailable from that of user.
+            GuardException refusal = Causes.find(e, GuardException.class).orElse(null);
             if (refusal != null && (refusal == e || e instanceof EvaluationException)) {
                 throw refusal;
             } else if (part.has(Fact.READS_CALL) && EvaluationFailures.comesFromAnOddValue(e)) {

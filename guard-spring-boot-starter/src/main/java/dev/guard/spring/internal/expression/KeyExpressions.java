@@ -1,7 +1,7 @@
 package dev.guard.spring.internal.expression;
+import java.util.Optional;
 
 import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.expression.Part.Fact;
 import dev.guard.spring.internal.request.ClientAddress;
 import java.lang.reflect.Method;
@@ -40,22 +40,25 @@ public final class KeyExpressions {
     private final BeanFactory beans;
     private final @Nullable ClientAddress address;
     private final Days days;
-    private final SetupMistakes mistakes;
+    private final Runnable addressCheck;
     private final Placeholders placeholders;
 
-    /** The address is null in an application that serves no requests. */
+    /**
+     * @param address null in an application that serves no requests
+     * @param addressCheck runs for each expression that reads {@code ip}
+     */
     KeyExpressions(
             BeanFactory beans,
             @Nullable ClassLoader classLoader,
             @Nullable ClientAddress address,
             ZoneId zone,
             Environment environment,
-            SetupMistakes mistakes) {
+            Runnable addressCheck) {
         this.beans = beans;
         this.address = address;
         this.days = new Days(zone);
-        this.mistakes = mistakes;
-        this.placeholders = new Placeholders(environment, mistakes);
+        this.addressCheck = addressCheck;
+        this.placeholders = new Placeholders(environment);
         for (StandardEvaluationContext context : List.of(shared, unwrapping)) {
             context.setBeanResolver(new BeanFactoryResolver(beans));
             context.setTypeLocator(new StandardTypeLocator(classLoader));
@@ -96,22 +99,18 @@ public final class KeyExpressions {
         try {
             parts = partsOf(resolved, parameters);
         } catch (ExpressionException e) {
-            if (text.contains("#")) {
-                throw KeyExpression.mistake(text, where, e.getSimpleMessage(), e);
-            }
-            mistakes.add(
-                    "The text \"" + text + "\" in " + where + " resolves to an expression that cannot work, so it is"
-                            + " taken as constant text: " + e.getSimpleMessage() + ".",
-                    "Correct the property, or take the # out of it.");
-            parts = List.of(Part.literal(resolved));
+            String cause = text.contains("#") ? "" : "its property has a #, which makes it SpEL: ";
+            throw KeyExpression.mistake(text, where, cause + e.getSimpleMessage(), e);
+        }
+        if (parts.stream().anyMatch(part -> part.has(Fact.READS_ADDRESS))) {
+            addressCheck.run();
         }
         return new KeyExpression(
                 text,
                 where,
                 parts,
                 (part, call) -> contextFor(part, call, parameters),
-                new KeyCheck(
-                        text, where, mistakes, spel -> !resolved.contains("${") && readsSomething(spel, parameters)));
+                new KeyCheck(text, where, spel -> partThatReads(spel, parameters)));
     }
 
     private CallContext contextFor(Part part, Call call, Parameters parameters) {
@@ -138,13 +137,13 @@ public final class KeyExpressions {
         return source.equals(expression.getExpressionString()) ? expression : parser.parseExpression(source);
     }
 
-    private boolean readsSomething(String spel, Parameters parameters) {
+    private Optional<Part> partThatReads(String spel, Parameters parameters) {
         try {
             return partsOf("#{" + spel + "}", parameters).stream()
-                    .anyMatch(part -> part.has(Fact.READS_CALL) || part.has(Fact.READS_BEAN));
+                    .filter(part -> part.has(Fact.READS_CALL) || part.has(Fact.READS_BEAN)).findFirst();
         } catch (ExpressionException | IllegalStateException notAnExpression) {
             // SpEL's tokenizer throws the second at a character that it does not know.
-            return false;
+            return Optional.empty();
         }
     }
 

@@ -14,6 +14,7 @@ import org.springframework.expression.common.LiteralExpression;
 record Part(Expression expression, ResolvableType type, Set<Fact> facts) {
     enum Fact {
         READS_USER,
+        READS_ADDRESS,
         /** It reads a parameter or the caller, so its failure may be the client's doing. */
         READS_CALL,
         READS_BEAN,

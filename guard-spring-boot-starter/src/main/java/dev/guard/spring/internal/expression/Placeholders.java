@@ -1,44 +1,51 @@
 package dev.guard.spring.internal.expression;
+import org.springframework.util.StringUtils;
 
-import dev.guard.spring.internal.SetupMistakes;
-import java.util.Optional;
+import dev.guard.spring.internal.Durations;
+import dev.guard.spring.internal.SetupException;
+import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.core.env.PropertyResolver;
 
-/** Resolves the <code>${...}</code> placeholders in an annotation's text, once, at start-up. */
+/**
+ * Resolves the <code>${...}</code> placeholders in an annotation's text, once, at start-up. Each method takes the text's
+ * place, such as {@code the key of @RateLimiter on Shop.buy}, and throws a {@link SetupException} that names it.
+ */
 public final class Placeholders {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[^}]*}");
 
     private final PropertyResolver properties;
-    private final SetupMistakes mistakes;
 
-    Placeholders(PropertyResolver properties, SetupMistakes mistakes) {
+    public Placeholders(PropertyResolver properties) {
         this.properties = properties;
-        this.mistakes = mistakes;
     }
 
-    /** A message for clients. It is empty, for Guard's own wording, if a placeholder in it has no value. */
+    /** A message for clients. */
     public String inMessage(String text, String where) {
         if (text.contains("#{")) {
-            mistakes.add(
-                    "The text \"" + text + "\" in " + where + " has #{...}, which clients see as it is.",
+            throw mistake(
+                    text,
+                    where,
+                    "#{...}, which clients would see as it is",
                     "Write plain text, a ${property} or a MessageSource code.");
         }
-        return resolve(text, where).orElse("");
+        return inText(text, where);
     }
 
-    /** A placeholder with no value stays in the text. */
+    public Duration inDuration(String text, String where) {
+        return Durations.read(StringUtils.capitalize(where), inText(text, where));
+    }
+
     String inExpression(String text, String where) {
         if (text.contains("${random.")) {
-            mistakes.add(
-                    "The text \"" + text + "\" in " + where + " has a random value, which differs on each node.",
-                    "Use a property that all nodes share.");
+            throw mistake(
+                    text, where, "a random value, which differs on each node", "Use a property that all nodes share.");
         }
-        return resolve(text, where).orElse(text);
+        return inText(text, where);
     }
 
-    private Optional<String> resolve(String text, String where) {
+    public String inText(String text, String where) {
         String resolved;
         try {
             resolved = properties.resolvePlaceholders(text);
@@ -46,12 +53,17 @@ public final class Placeholders {
             resolved = text;
         }
         Matcher left = PLACEHOLDER.matcher(resolved);
-        if (!left.find()) {
-            return Optional.of(resolved);
+        if (left.find()) {
+            throw mistake(
+                    text,
+                    where,
+                    left.group() + ", which no property resolves",
+                    "Define that property, or give a default as in ${name:default}. An expression is written #{...}.");
         }
-        mistakes.add(
-                "The text \"" + text + "\" in " + where + " has " + left.group() + ", which no property resolves.",
-                "Define that property, or give a default as in ${name:default}. An expression is written #{...}.");
-        return Optional.empty();
+        return resolved;
+    }
+
+    private static SetupException mistake(String text, String where, String has, String cure) {
+        return new SetupException("The text \"" + text + "\" in " + where + " has " + has + ".", cure);
     }
 }

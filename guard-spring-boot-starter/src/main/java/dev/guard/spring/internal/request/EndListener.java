@@ -1,11 +1,9 @@
 package dev.guard.spring.internal.request;
+import dev.guard.internal.support.Causes;
 
 import java.io.InterruptedIOException;
-import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the work behind one result, which may run long after the method has returned. Its methods may block. */
@@ -31,19 +29,10 @@ public interface EndListener {
 
     /** Whether an error only says that someone stopped waiting. The work may still have had its effect. */
     static boolean isGivingUp(Throwable error) {
-        return hasCause(
-                error,
+        return Causes.of(error).anyMatch(
                 cause -> cause instanceof TimeoutException
                         || cause instanceof CancellationException
                         || cause instanceof InterruptedException
                         || cause instanceof InterruptedIOException);
-    }
-
-    /** Whether the error or any of its causes passes a test. */
-    static boolean hasCause(Throwable error, Predicate<Throwable> test) {
-        // The limit ends a chain of causes that is a circle.
-        return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-                .limit(100)
-                .anyMatch(test);
     }
 }

@@ -49,7 +49,7 @@ final class Calls {
                     new ClassReader(bytes).accept(found.new Bodies(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
                 }
             } catch (IOException | IllegalArgumentException unreadable) {
-                // A class that is newer than Spring's reader, say. It gives no warning.
+                // A class that is newer than Spring's reader, say. Its calls stay unknown.
             }
         }
         return found;

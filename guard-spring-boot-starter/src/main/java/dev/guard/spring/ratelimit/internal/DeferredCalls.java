@@ -19,8 +19,11 @@ public interface DeferredCalls {
                 throws Throwable;
     }
 
-    /** Whether the method's result starts its work only when it is subscribed to, and carries a Reactor context. */
-    boolean canDefer(Method method);
+    /**
+     * Whether the method's result starts its work only when it is subscribed to, and carries a Reactor context. If not,
+     * the caller's thread is about to wait for Redis.
+     */
+    boolean defers(Method method);
 
     /**
      * A result that, for each subscriber, charges the limits and then calls the method.

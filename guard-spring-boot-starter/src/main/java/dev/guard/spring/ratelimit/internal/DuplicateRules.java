@@ -1,5 +1,4 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.spring.internal.Durations;
 
 import dev.guard.duplicates.internal.Duplicates;
 import dev.guard.ratelimit.OnStoreFailure;
@@ -14,7 +13,6 @@ import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import java.lang.reflect.Method;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,7 +20,6 @@ import java.util.function.Function;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.annotation.MergedAnnotation;
-import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /** Every {@code @RejectDuplicates} of the application, each compiled once. */
@@ -30,30 +27,28 @@ public final class DuplicateRules {
     private static final Duration LONGEST_WINDOW = Duration.ofDays(366);
 
     private final KeyExpressions expressions;
-    private final Environment environment;
-    private final SetupMistakes mistakes;
     private final OnStoreFailure overallPolicy;
     private final Map<MethodClassKey, Optional<DuplicateRule>> known = new ConcurrentHashMap<>();
 
-    public DuplicateRules(
-            KeyExpressions expressions, Environment environment, OnStoreFailure overallPolicy, SetupMistakes mistakes) {
-        this.mistakes = mistakes;
+    public DuplicateRules(KeyExpressions expressions, OnStoreFailure overallPolicy) {
         this.expressions = expressions;
-        this.environment = environment;
         this.overallPolicy = overallPolicy;
     }
 
     /** The method is the one that its bean's class runs. */
-    public static boolean isOn(Method method) {
+    static boolean isOn(Method method) {
         return AnnotationScanner.annotationsOn(method).isPresent(RejectDuplicates.class);
     }
 
-    /** Compiles those of all beans, lazy ones too. False if there are none. */
+    /** Compiles those of all beans, lazy ones too, and adds their mistakes. False if there are none. */
     public boolean compileAll(ConfigurableListableBeanFactory beans) {
         boolean any = false;
         for (Class<?> type : AnnotationScanner.beanClasses(beans)) {
             for (Method method : AnnotationScanner.methodsOf(type)) {
-                any |= isOn(method) && on(method, type).isPresent();
+                if (isOn(method)) {
+                    any = true;
+                    SetupMistakes.of(beans).check(() -> on(method, type));
+                }
             }
         }
         return any;
@@ -86,13 +81,11 @@ public final class DuplicateRules {
                                 AnnotationScanner.declaringMethod(found, method),
                                 "the key of " + where)
                         .expectText()::distinctText;
-        String signature = owner.getName() + "." + method.getName()
-                + Arrays.stream(method.getParameterTypes()).map(Class::getName).toList();
         try {
             return new DuplicateRule(
                     new Duplicates.Rule(
-                            owner.getSimpleName() + "." + method.getName(), windowOf(annotation), policyOf(annotation)),
-                    key.andThen(signature::concat),
+                            owner.getSimpleName() + "." + method.getName(), windowOf(annotation, where), RuleCompiler.policyIn(annotation.onStoreFailure()).orElse(overallPolicy)),
+                    key.andThen(MethodRules.signatureOf(owner, method)::concat),
                     expressions.placeholders().inMessage(annotation.message(), "the message of " + where));
         } catch (IllegalArgumentException e) {
             throw new SetupException(where + " cannot work: " + e.getMessage() + ".", "Correct the annotation.", e);
@@ -106,7 +99,7 @@ public final class DuplicateRules {
                     where + " cannot tell when a " + method.getReturnType().getSimpleName() + " ends.",
                     "Return the result itself, or a CompletableFuture.");
         }
-        Coroutines.warnIfItsEndIsHidden(method, "@RejectDuplicates", "refuses duplicates for ten minutes", mistakes);
+        Coroutines.requireVisibleEnd(method, where);
     }
 
     private Function<Call, String> callerAndArguments(Method method, String where) {
@@ -126,19 +119,11 @@ public final class DuplicateRules {
         };
     }
 
-    private Duration windowOf(RejectDuplicates annotation) {
-        Duration within = Durations.read("within", environment.resolveRequiredPlaceholders(annotation.within()));
+    private Duration windowOf(RejectDuplicates annotation, String where) {
+        Duration within = expressions.placeholders().inDuration(annotation.within(), "the within of " + where);
         if (within.isNegative() || within.compareTo(LONGEST_WINDOW) > 0) {
             throw new IllegalArgumentException("within must be from 0s to 366d, but is " + annotation.within());
         }
         return within;
-    }
-
-    private OnStoreFailure policyOf(RejectDuplicates annotation) {
-        OnStoreFailure[] policies = annotation.onStoreFailure();
-        if (policies.length > 1) {
-            throw new IllegalArgumentException("onStoreFailure takes one value");
-        }
-        return policies.length == 0 ? overallPolicy : policies[0];
     }
 }

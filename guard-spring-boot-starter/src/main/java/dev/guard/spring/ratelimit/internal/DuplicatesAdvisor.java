@@ -1,4 +1,7 @@
 package dev.guard.spring.ratelimit.internal;
+import org.springframework.util.function.SingletonSupplier;
+import java.util.Optional;
+import org.springframework.beans.factory.ObjectProvider;
 
 import dev.guard.GuardException;
 import dev.guard.duplicates.internal.Duplicates;
@@ -8,14 +11,12 @@ import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.aop.AsyncResults;
 import dev.guard.spring.internal.aop.CallOutcome;
-import dev.guard.spring.internal.aop.EventLoops;
 import dev.guard.spring.internal.aop.GuardAdvisor;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.request.ResponseView;
 import java.lang.reflect.Method;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -23,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Pointcut;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
-import org.springframework.util.ClassUtils;
 
 /** Applies {@code @RejectDuplicates}, outside the limits, the gate and the transaction. */
 @SuppressWarnings("serial")
@@ -43,11 +43,11 @@ public final class DuplicatesAdvisor extends GuardAdvisor {
     public DuplicatesAdvisor(
             Supplier<DuplicateRules> rules,
             Supplier<Duplicates> duplicates,
-            Supplier<Optional<DeferredCalls>> deferred) {
+            ObjectProvider<DeferredCalls> deferred) {
         super(POINTCUT, CheckOrder.REJECT_DUPLICATES);
         this.rules = rules;
         this.duplicates = duplicates;
-        this.deferred = deferred;
+        this.deferred = SingletonSupplier.of(() -> Optional.ofNullable(deferred.getIfAvailable()));
     }
 
     @Override
@@ -58,17 +58,14 @@ public final class DuplicatesAdvisor extends GuardAdvisor {
         Function<RequestView, CompletableFuture<Lease>> begin =
                 caller -> rule.begin(new Call(call.getArguments(), caller), duplicates.get());
         DeferredCalls later = deferred.get().orElse(null);
-        if (later != null) {
-            if (later.canDefer(call.getMethod())) {
+        if (later != null && later.defers(call.getMethod())) {
                 return later.deferUntilLeased(
                         call,
                         request,
                         begin,
                         (laterCall, laterRequest, lease, rest) ->
                                 proceed(laterCall, laterRequest.response(), lease, rest, true));
-            }
-            EventLoops.warnIfOnOne(() -> "@RejectDuplicates on " + ClassUtils.getQualifiedMethodName(call.getMethod())
-                    + " blocks an event loop. Return a Mono or a Flux, or call it on Schedulers.boundedElastic().");
+            
         }
         Lease lease;
         try {

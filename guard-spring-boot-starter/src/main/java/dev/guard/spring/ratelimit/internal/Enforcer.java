@@ -1,11 +1,12 @@
 package dev.guard.spring.ratelimit.internal;
+import org.springframework.util.function.SingletonSupplier;
+import dev.guard.ratelimit.internal.Limiter;
 
 import dev.guard.GuardException;
 import dev.guard.ratelimit.AsyncTokenBuckets;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Decision;
 import dev.guard.ratelimit.Quota;
-import dev.guard.ratelimit.TokenBuckets;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.request.ResponseView;
@@ -33,20 +34,30 @@ public final class Enforcer {
     /** What a call has to pay, and the rule behind each bucket. */
     private record Bill(List<Charge> charges, Map<String, Rule> byBucket) {}
 
-    private final Supplier<TokenBuckets> buckets;
+    private final Supplier<Limiter> buckets;
     private final Supplier<AsyncTokenBuckets> asyncBuckets;
-    private final LimitLookup limits;
+    private final ResolvedLimits limits;
     private final Headers headers;
 
-    public Enforcer(
-            Supplier<TokenBuckets> buckets,
-            Supplier<AsyncTokenBuckets> asyncBuckets,
-            LimitLookup limits,
-            Headers headers) {
-        this.asyncBuckets = asyncBuckets;
-        this.buckets = buckets;
+    /** @param newLimiter called once, on first use, since an application with no limits needs no store */
+    public Enforcer(Supplier<Limiter> newLimiter, ResolvedLimits limits, Headers headers) {
+        this.buckets = SingletonSupplier.of(newLimiter);
+        this.asyncBuckets = SingletonSupplier.of(() -> limiter().async());
         this.limits = limits;
         this.headers = headers;
+    }
+
+    /** The limiter itself. The public bean may be a proxy round it, or a test's mock. */
+    public Limiter limiter() {
+        return buckets.get();
+    }
+
+    public AsyncTokenBuckets asyncLimiter() {
+        return asyncBuckets.get();
+    }
+
+    ResolvedLimits limits() {
+        return limits;
     }
 
     /**

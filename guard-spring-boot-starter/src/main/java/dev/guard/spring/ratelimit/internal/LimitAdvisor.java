@@ -1,4 +1,7 @@
 package dev.guard.spring.ratelimit.internal;
+import org.springframework.util.function.SingletonSupplier;
+import java.util.Optional;
+import org.springframework.beans.factory.ObjectProvider;
 
 import dev.guard.GuardException;
 import dev.guard.ratelimit.Quota;
@@ -6,7 +9,6 @@ import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.aop.AsyncResults;
 import dev.guard.spring.internal.aop.CallOutcome;
-import dev.guard.spring.internal.aop.EventLoops;
 import dev.guard.spring.internal.aop.GuardAdvisor;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
@@ -14,7 +16,6 @@ import dev.guard.spring.internal.request.ResponseView;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -43,11 +44,11 @@ public final class LimitAdvisor extends GuardAdvisor {
 
     /** Advisors are made before other beans may be, so the collaborators come later. */
     public LimitAdvisor(
-            Supplier<Rules> rules, Supplier<Enforcer> enforcer, Supplier<Optional<DeferredCalls>> deferred) {
+            Supplier<Rules> rules, Supplier<Enforcer> enforcer, ObjectProvider<DeferredCalls> deferred) {
         super(POINTCUT, CheckOrder.RATE_LIMITER);
         this.rules = rules;
         this.enforcer = enforcer;
-        this.deferred = deferred;
+        this.deferred = SingletonSupplier.of(() -> Optional.ofNullable(deferred.getIfAvailable()));
     }
 
     @Override
@@ -55,17 +56,14 @@ public final class LimitAdvisor extends GuardAdvisor {
         Class<?> beanClass = Objects.requireNonNull(call.getThis()).getClass();
         MethodRules limits = rules.get().on(call.getMethod(), beanClass);
         DeferredCalls later = deferred.get().orElse(null);
-        if (later != null) {
-            if (later.canDefer(call.getMethod())) {
+        if (later != null && later.defers(call.getMethod())) {
                 return later.defer(
                         call,
                         limits,
                         request,
                         (laterCall, laterRequest, charged, rest) ->
                                 proceed(laterCall, laterRequest.response(), charged, rest, true));
-            }
-            EventLoops.warnIfOnOne(() -> "@RateLimiter on " + ClassUtils.getQualifiedMethodName(call.getMethod())
-                    + " blocks an event loop. Return a Mono or a Flux, or call it on Schedulers.boundedElastic().");
+            
         }
         ResponseView response = request.response();
         return proceed(call, response, admit(limits, call, request), call::proceed, response.isNonBlocking());

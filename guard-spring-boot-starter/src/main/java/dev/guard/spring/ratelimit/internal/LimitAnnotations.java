@@ -12,13 +12,13 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds the {@link RateLimiter}s that apply to a method. */
-public final class LimitAnnotations {
+final class LimitAnnotations {
     private static final String REQUEST_MAPPING = "org.springframework.web.bind.annotation.RequestMapping";
 
     private LimitAnnotations() {}
 
     /** The method's own, then its class's. The method is the one that {@code type} runs. */
-    public static List<MergedAnnotation<RateLimiter>> on(Method method, Class<?> type) {
+    static List<MergedAnnotation<RateLimiter>> on(Method method, Class<?> type) {
         List<MergedAnnotation<RateLimiter>> ofClass = AnnotationScanner.nearest(type, RateLimiter.class);
         List<MergedAnnotation<RateLimiter>> own = AnnotationScanner.nearest(method, RateLimiter.class);
         if (ofClass.isEmpty() || !isCoveredByClass(method, type)) {

@@ -1,4 +1,8 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.aop.Coroutines;
+import dev.guard.spring.internal.SetupMistakes;
+import java.util.HashSet;
+import java.util.Set;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,9 +19,7 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.util.ClassUtils;
@@ -26,32 +28,39 @@ import org.springframework.util.ClassUtils;
 public record MethodRules(List<Rule> rules, boolean isRequestMapping) {
     private static final int DIGEST_CHARACTERS = 8;
 
-    /** Compiles them, or throws a {@link SetupException} that names the method. */
+    /** Compiles them, or throws a {@link SetupException} that names the method, with the mistake of each limit. */
     static MethodRules of(
             Method method, Class<?> type, RuleCompiler compiler, Function<String, LimitSettings> settingsByName) {
         Class<?> owner = ownerOf(method, type);
         String where = "@RateLimiter on " + owner.getName() + "." + method.getName();
         List<Rule> rules = new ArrayList<>();
-        Map<List<String>, Rule> unconditional = new HashMap<>();
-        for (MergedAnnotation<RateLimiter> found : LimitAnnotations.on(method, type)) {
-            RateLimiter annotation = found.synthesize();
-            Method declaring = AnnotationScanner.declaringMethod(found, method);
+        Set<List<String>> unconditional = new HashSet<>();
+        SetupMistakes mistakes = new SetupMistakes();
+        List<MergedAnnotation<RateLimiter>> annotations = LimitAnnotations.on(method, type);
+        for (int i = 0; i < annotations.size(); i++) {
+            int position = i + 1;
+            RateLimiter annotation = annotations.get(i).synthesize();
+            Method declaring = AnnotationScanner.declaringMethod(annotations.get(i), method);
             String name = annotation.name().strip();
-            Place place = name.isEmpty()
-                    ? unnamed(owner, method, rules.size() + 1, declaring, where)
-                    : Place.named(name, declaring, where);
-            Rule rule = compiler.compile(annotation, settingsByName.apply(place.name()), place);
-            if (rule.condition() == null
-                    && unconditional.put(List.of(rule.bucketName(), annotation.key()), rule) != null) {
-                throw new SetupException(
-                        where + " has two limits named " + name + " with one key, which is one bucket.",
-                        "Give each a name of its own.");
-            }
-            rules.add(rule);
+            mistakes.check(() -> {
+                Place place = name.isEmpty()
+                        ? unnamed(owner, method, position, declaring, where)
+                        : Place.named(name, declaring, where);
+                Rule rule = compiler.compile(annotation, settingsByName.apply(place.name()), place);
+                if (rule.condition() == null && !unconditional.add(List.of(rule.bucketName(), annotation.key()))) {
+                    throw new SetupException(
+                            where + " has two limits named " + name + " with one key, which is one bucket.",
+                            "Give each a name of its own.");
+                }
+                rules.add(rule);
+            });
         }
-        if (!rules.isEmpty()) {
-            checkEnforceable(method, rules, where);
+        if (!annotations.isEmpty()) {
+            mistakes.check(() -> checkEnforceable(method, rules, where));
         }
+        mistakes.judge().ifPresent(all -> {
+            throw all;
+        });
         return new MethodRules(List.copyOf(rules), !rules.isEmpty() && LimitAnnotations.isRequestMapping(method));
     }
 
@@ -67,11 +76,15 @@ public record MethodRules(List<Rule> rules, boolean isRequestMapping) {
                 .orElse(proxy);
     }
 
-    /** The bucket's name is a short digest of the method's signature, so that methods with one name get different buckets. Do not change it: keys in Redis depend on it. */
+    /** Keys in Redis depend on this text, so it must not change. */
+    static String signatureOf(Class<?> owner, Method method) {
+        return owner.getName() + "." + method.getName()
+                + Arrays.stream(method.getParameterTypes()).map(Class::getName).toList();
+    }
+
+    /** The bucket's name is a short digest of the signature, so that methods with one name get different buckets. */
     private static Place unnamed(Class<?> owner, Method method, int position, Method declaring, String where) {
-        List<String> parameters =
-                Arrays.stream(method.getParameterTypes()).map(Class::getName).toList();
-        String signature = owner.getName() + "." + method.getName() + parameters + position;
+        String signature = signatureOf(owner, method) + position;
         String digest = Base64.getUrlEncoder().encodeToString(Digests.sha256(signature.getBytes(UTF_8)));
         String name = owner.getSimpleName() + "." + method.getName() + "." + position;
         return new Place(name, "@" + digest.substring(0, DIGEST_CHARACTERS), declaring, where);
@@ -93,7 +106,11 @@ public record MethodRules(List<Rule> rules, boolean isRequestMapping) {
             throw new SetupException(
                     where + " has " + rules.size() + " limits.", "Use at most " + TokenBuckets.MOST_CHARGES + ".");
         }
-        if (rules.stream().anyMatch(Rule::failuresOnly) && CallOutcome.isHiddenBy(method.getReturnType())) {
+        if (rules.stream().noneMatch(Rule::failuresOnly)) {
+            return;
+        }
+        Coroutines.requireVisibleEnd(method, where);
+        if (CallOutcome.isHiddenBy(method.getReturnType())) {
             throw new SetupException(
                     where + " counts failures only, but cannot tell whether a "
                             + method.getReturnType().getSimpleName() + " fails.",

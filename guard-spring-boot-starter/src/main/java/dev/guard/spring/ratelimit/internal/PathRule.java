@@ -22,8 +22,8 @@ public final class PathRule {
 
     private PathRule(Rule rule, LimitSettings settings) {
         this.rule = rule;
-        this.patterns = settings.getPaths().stream().map(this::pattern).toList();
-        settings.getMethods().forEach(method -> methods.add(method(method)));
+        this.patterns = settings.paths().stream().map(this::pattern).toList();
+        settings.methods().forEach(method -> methods.add(method(method)));
         if (methods.contains("GET")) {
             // MVC answers HEAD by running the GET handler.
             methods.add("HEAD");

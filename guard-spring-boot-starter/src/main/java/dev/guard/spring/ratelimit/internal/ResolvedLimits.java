@@ -8,7 +8,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Asks the application's {@link LimitResolver}, if it has one, and fills in what the answer leaves out. */
-public final class ResolvedLimits implements LimitLookup {
+public final class ResolvedLimits {
     private final Supplier<LimitResolver> resolver;
 
     public ResolvedLimits(ObjectProvider<LimitResolver> resolver) {
@@ -16,9 +16,9 @@ public final class ResolvedLimits implements LimitLookup {
                 SingletonSupplier.of(() -> resolver.getIfAvailable(() -> (name, key, configured) -> configured));
     }
 
-    @Override
+    /** The limit for the bucket with this key, which is empty for a limit that has none. */
     @SuppressWarnings("ReferenceEquality") // only a short cut for the resolver that changes nothing
-    public Limit limitFor(String key, Limit configured) {
+    Limit limitFor(String key, Limit configured) {
         Limit resolved = resolver.get().resolve(configured.name(), key, configured);
         if (resolved == configured) {
             return configured;

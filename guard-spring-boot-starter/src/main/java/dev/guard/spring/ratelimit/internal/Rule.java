@@ -28,7 +28,7 @@ public record Rule(
 
     /** Null where the limit does not apply to this call. */
     @Nullable
-    Charge chargeFor(Call call, LimitLookup limits) {
+    Charge chargeFor(Call call, ResolvedLimits limits) {
         try {
             if (condition != null && !condition.test(call)) {
                 return null;
@@ -42,11 +42,11 @@ public record Rule(
         }
     }
 
-    public Charge charge(String keyValue, long tokens, LimitLookup limits) {
+    Charge charge(String keyValue, long tokens, ResolvedLimits limits) {
         return Charge.of(bucketOf(keyValue), limits.limitFor(keyValue, limit), tokens);
     }
 
-    public String bucketOf(String keyValue) {
+    String bucketOf(String keyValue) {
         return keyValue.isEmpty() ? bucketName : bucketName + ":" + keyValue;
     }
 

@@ -1,4 +1,6 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.expression.Placeholders;
+import java.util.Optional;
 import dev.guard.spring.internal.Durations;
 
 import dev.guard.GuardException;
@@ -8,7 +10,6 @@ import dev.guard.ratelimit.Limit;
 import dev.guard.ratelimit.OnStoreFailure;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.expression.KeyExpression;
 import dev.guard.spring.internal.expression.KeyExpressions;
@@ -19,23 +20,20 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotationUtils;
-import org.springframework.core.env.Environment;
 
 /** Makes a {@link Rule} from an annotation and the settings that override it, or says why they cannot work. */
-public final class RuleCompiler {
+final class RuleCompiler {
     /** What a limit has where there is no annotation. */
     static final RateLimiter DEFAULTS = AnnotationUtils.synthesizeAnnotation(Map.of(), RateLimiter.class, null);
 
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_./-]{1,64}");
 
     private final KeyExpressions expressions;
-    private final Environment placeholders;
-    private final SetupMistakes mistakes;
+    private final Placeholders placeholders;
 
-    public RuleCompiler(KeyExpressions expressions, Environment environment, SetupMistakes mistakes) {
+    RuleCompiler(KeyExpressions expressions) {
         this.expressions = expressions;
-        this.placeholders = environment;
-        this.mistakes = mistakes;
+        this.placeholders = expressions.placeholders();
     }
 
     /**
@@ -56,13 +54,13 @@ public final class RuleCompiler {
 
     Rule compile(RateLimiter annotation, LimitSettings settings, Place place) {
         try {
-            Limit limit = limitOf(annotation, settings).name(place.name());
-            refuseBlank("key", settings.getKey());
-            refuseBlank("condition", settings.getCondition());
-            KeyExpression key = compile(or(settings.getKey(), annotation.key()), "key", place);
-            KeyExpression condition = compile(or(settings.getCondition(), annotation.condition()), "condition", place);
+            Limit limit = limitOf(annotation, settings, place.description()).name(place.name());
+            refuseBlank("key", settings.key());
+            refuseBlank("condition", settings.condition());
+            KeyExpression key = compile(or(settings.key(), annotation.key()), "key", place);
+            KeyExpression condition = compile(or(settings.condition(), annotation.condition()), "condition", place);
             if (limit.resetOnSuccess() && (key == null || key.readsAtMostTheAddress())) {
-                mistakes.add(
+                throw new SetupException(
                         "The limit of " + place.description() + " has resetOnSuccess, but its key names no account. A"
                                 + " guesser can erase the count by logging in to their own account.",
                         "Put the username in the key, or use failuresOnly without resetOnSuccess.");
@@ -71,14 +69,12 @@ public final class RuleCompiler {
                     place.bucketName(),
                     limit,
                     key == null ? null : key.expectText(),
-                    costOf(or(settings.getCost(), annotation.cost()), limit, place),
+                    costOf(or(settings.cost(), annotation.cost()), limit, place),
                     condition == null ? null : condition.expectBoolean(),
-                    expressions
-                            .placeholders()
-                            .inMessage(
-                                    or(settings.getMessage(), annotation.message()),
+                    placeholders.inMessage(
+                                    or(settings.message(), annotation.message()),
                                     "the message of " + place.description()),
-                    or(settings.getFailuresOnly(), annotation.failuresOnly()) || limit.resetOnSuccess());
+                    or(settings.failuresOnly(), annotation.failuresOnly()) || limit.resetOnSuccess());
         } catch (IllegalArgumentException e) {
             throw new SetupException(
                     "The limit of " + place.description() + " cannot work: " + e.getMessage() + ".",
@@ -93,23 +89,29 @@ public final class RuleCompiler {
         }
     }
 
-    private Limit limitOf(RateLimiter annotation, LimitSettings settings) {
-        Limit limit = sizeOf(annotation, settings)
-                .shadow(or(settings.getShadow(), annotation.shadow()))
-                .resetOnSuccess(or(settings.getResetOnSuccess(), annotation.resetOnSuccess()))
-                .prefetch(or(settings.getPrefetch(), annotation.prefetch()));
-        String lockFor = resolved(or(settings.getLockFor(), annotation.lockFor()));
-        if (!lockFor.isEmpty()) {
-            limit = limit.lockFor(Durations.read("lockFor", lockFor));
+    private Limit limitOf(RateLimiter annotation, LimitSettings settings, String where) {
+        Limit limit = sizeOf(annotation, settings, where)
+                .shadow(or(settings.shadow(), annotation.shadow()))
+                .resetOnSuccess(or(settings.resetOnSuccess(), annotation.resetOnSuccess()))
+                .prefetch(or(settings.prefetch(), annotation.prefetch()));
+        String lockFor = settings.lockFor() == null
+                ? placeholders.inText(annotation.lockFor(), "the lockFor of " + where)
+                : settings.lockFor().toString();
+        if (!lockFor.isBlank()) {
+            limit = limit.lockFor(Durations.read("The lockFor of " + where, lockFor));
         }
-        OnStoreFailure[] policies = annotation.onStoreFailure();
-        if (policies.length > 1) {
+        return Optional.ofNullable(settings.onStoreFailure())
+                .or(() -> policyIn(annotation.onStoreFailure()))
+                .map(limit::onStoreFailure)
+                .orElse(limit);
+    }
+
+    /** The attribute is an array only so that it can be left out. */
+    static Optional<OnStoreFailure> policyIn(OnStoreFailure[] attribute) {
+        if (attribute.length > 1) {
             throw new IllegalArgumentException("onStoreFailure takes one value");
         }
-        if (settings.getOnStoreFailure() != null) {
-            return limit.onStoreFailure(settings.getOnStoreFailure());
-        }
-        return policies.length == 0 ? limit : limit.onStoreFailure(policies[0]);
+        return Arrays.stream(attribute).findFirst();
     }
 
     private static long given(String what, long number) {
@@ -120,18 +122,20 @@ public final class RuleCompiler {
     }
 
     /** The setting {@code resets-each} replaces the annotation's rate and period, which no setting could take away. */
-    private Limit sizeOf(RateLimiter annotation, LimitSettings settings) {
-        long capacity = given("capacity", or(settings.getCapacity(), annotation.capacity()));
-        String resetsEach = resolved(or(settings.getResetsEach(), annotation.resetsEach()));
+    private Limit sizeOf(RateLimiter annotation, LimitSettings settings, String where) {
+        long capacity = given("capacity", or(settings.capacity(), annotation.capacity()));
+        String resetsEach = settings.resetsEach() == null
+                ? placeholders.inText(annotation.resetsEach(), "the resetsEach of " + where).strip()
+                : settings.resetsEach().name();
         if (resetsEach.isEmpty()) {
             return Limit.of(
                     capacity,
-                    given("rate", or(settings.getRate(), annotation.rate())),
-                    Durations.read("period", resolved(or(settings.getPeriod(), annotation.period()))));
+                    given("rate", or(settings.rate(), annotation.rate())),
+                    Objects.requireNonNullElseGet(settings.period(), () -> placeholders.inDuration(annotation.period(), "the period of " + where)));
         }
-        RateLimiter annotated = settings.getResetsEach() == null ? annotation : DEFAULTS;
-        boolean hasRate = settings.getRate() != null || annotated.rate() != RateLimiter.UNSET;
-        if (hasRate || settings.getPeriod() != null || !annotated.period().equals(DEFAULTS.period())) {
+        RateLimiter annotated = settings.resetsEach() == null ? annotation : DEFAULTS;
+        boolean hasRate = settings.rate() != null || annotated.rate() != RateLimiter.UNSET;
+        if (hasRate || settings.period() != null || !annotated.period().equals(DEFAULTS.period())) {
             throw new IllegalArgumentException("resetsEach does not go with a " + (hasRate ? "rate" : "period")
                     + ", since nothing refills before the calendar period ends; for both, stack two limits");
         }
@@ -142,10 +146,6 @@ public final class RuleCompiler {
                         .findFirst()
                         .orElseThrow(() -> new IllegalArgumentException(
                                 "resetsEach must be hour, day, week or month, but is " + resetsEach)));
-    }
-
-    private String resolved(String text) {
-        return placeholders.resolveRequiredPlaceholders(text).strip();
     }
 
     private @Nullable KeyExpression costOf(String text, Limit limit, Place place) {

@@ -1,4 +1,8 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.expression.KeyExpressions;
+import dev.guard.spring.internal.SetupMistakes;
+import org.springframework.boot.context.properties.bind.Binder;
+import java.util.Collection;
 
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.aop.AnnotationScanner;
@@ -19,6 +23,8 @@ import org.springframework.util.ClassUtils;
 
 /** Every limit of the application, each compiled once. */
 public final class Rules {
+    private static final LimitSettings NO_OVERRIDES = new Binder(List.of()).bindOrCreate("none", LimitSettings.class);
+
     private final RuleCompiler compiler;
     private final Map<String, LimitSettings> settings = new LinkedHashMap<>();
     private final Map<String, String> spellings = new HashMap<>();
@@ -27,20 +33,23 @@ public final class Rules {
     private final Map<String, Rule> byBucketName = new ConcurrentHashMap<>();
     private final Set<String> matched = ConcurrentHashMap.newKeySet();
 
-    public Rules(RuleCompiler compiler, Map<String, LimitSettings> configured) {
-        this.compiler = compiler;
-        configured.forEach(this::configure);
-        settings.forEach((name, entry) -> {
-            String where = "guard.rate-limit.limits." + name;
-            if (!entry.getPaths().isEmpty()) {
-                Rule rule = compiler.compile(RuleCompiler.DEFAULTS, entry, Place.named(name, null, where));
-                onPaths.put(rule, entry);
-                byBucketName.put(name, rule);
-                matched.add(relaxed(name));
-            } else if (!entry.getMethods().isEmpty()) {
-                throw new SetupException(where + " has methods but no paths.", "Add paths, or remove the methods.");
-            }
-        });
+    /** A configured limit that cannot work is added to the mistakes and left out, so start-up stops before any request. */
+    public Rules(KeyExpressions expressions, Map<String, LimitSettings> configured, SetupMistakes mistakes) {
+        this.compiler = new RuleCompiler(expressions);
+        configured.forEach((name, entry) -> mistakes.check(() -> configure(name, entry)));
+        settings.forEach((name, entry) -> mistakes.check(() -> compileOnPaths(name, entry)));
+    }
+
+    private void compileOnPaths(String name, LimitSettings entry) {
+        String where = "guard.rate-limit.limits." + name;
+        if (!entry.paths().isEmpty()) {
+            matched.add(relaxed(name));
+            Rule rule = compiler.compile(RuleCompiler.DEFAULTS, entry, Place.named(name, null, where));
+            onPaths.put(rule, entry);
+            byBucketName.put(name, rule);
+        } else if (!entry.methods().isEmpty()) {
+            throw new SetupException(where + " has methods but no paths.", "Add paths, or remove the methods.");
+        }
     }
 
     /**
@@ -50,12 +59,12 @@ public final class Rules {
     private void configure(String name, LimitSettings entry) {
         String earlier = spellings.put(relaxed(name), name);
         LimitSettings duplicate = earlier == null ? null : settings.remove(earlier);
-        if (duplicate != null && !duplicate.isSameAs(entry)) {
+        settings.put(name, entry);
+        if (duplicate != null && !duplicate.equals(entry)) {
             throw new SetupException(
                     "guard.rate-limit.limits has one limit twice, as " + earlier + " and " + name + ".",
                     "Spell it one way in every property source.");
         }
-        settings.put(name, entry);
     }
 
     /** The limits that stand alone, each with its paths and methods. */
@@ -63,6 +72,7 @@ public final class Rules {
         return onPaths;
     }
 
+    /** @throws SetupException if one of them cannot work, and again at each call, so that the method never runs unlimited */
     public MethodRules on(Method method, Class<?> beanClass) {
         MethodClassKey key = new MethodClassKey(method, beanClass);
         MethodRules known = onMethods.get(key);
@@ -81,9 +91,9 @@ public final class Rules {
         String spelling = spellings.get(relaxed(name));
         LimitSettings entry = spelling == null ? null : settings.get(spelling);
         if (entry == null) {
-            return new LimitSettings();
+            return NO_OVERRIDES;
         }
-        if (!entry.getPaths().isEmpty()) {
+        if (!entry.paths().isEmpty()) {
             throw new SetupException(
                     "guard.rate-limit.limits." + name
                             + " has paths, so it stands alone, but a @RateLimiter has that name too.",
@@ -99,7 +109,7 @@ public final class Rules {
     }
 
     /** The configured names that have no paths and that no annotation met so far has. */
-    public List<String> unmatchedNames() {
+    List<String> unmatchedNames() {
         return settings.keySet().stream()
                 .filter(name -> !matched.contains(relaxed(name)))
                 .toList();
@@ -111,10 +121,8 @@ public final class Rules {
                 .collect(Collectors.<String, Set<String>>toCollection(TreeSet::new)));
     }
 
-    /** Several only where methods share a default name. */
-    public List<Rule> named(String name) {
-        return byBucketName.values().stream()
-                .filter(rule -> rule.limit().name().equals(name.strip()))
-                .toList();
+    /** One for each bucket name. Methods may share a default name, and still have buckets of their own. */
+    Collection<Rule> all() {
+        return byBucketName.values();
     }
 }

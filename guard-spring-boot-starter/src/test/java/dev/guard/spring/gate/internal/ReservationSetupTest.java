@@ -86,7 +86,7 @@ class ReservationSetupTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"15, has no unit", "0s, from 1 ms", "-5m, from 1 ms", "soon, soon", "400d, 366 days"})
+    @CsvSource({"15, has no unit", "15M, ambiguous", "0s, from 1 ms", "-5m, from 1 ms", "soon, soon", "400d, 366 days"})
     void aTimeThatCannotWorkStopsStartUp(String time, String cause) {
         assertFails(
                 shop.withBean(Orders.class).withPropertyValues("time=" + time),
@@ -95,7 +95,7 @@ class ReservationSetupTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"15 M", "pt15m", "900s"})
+    @ValueSource(strings = {"15 m", "pt15m", "900s"})
     void aTimeMayBeWrittenInAnyUsualWay(String time) {
         shop.withPropertyValues("time=" + time)
                 .run(context -> assertThat(new ReservationCheck(context).timeToPay("${time}", "here"))

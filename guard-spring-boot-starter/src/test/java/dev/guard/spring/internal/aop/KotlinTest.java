@@ -30,15 +30,12 @@ import org.jetbrains.kotlin.cli.jvm.K2JVMCompiler;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Suspend functions and flows, from real Kotlin that this test compiles. */
 class KotlinTest {
@@ -85,8 +82,7 @@ class KotlinTest {
                         .withDatabase(Database.H2.create())
                         .with(
                                 "guard.auth.secret=0123456789abcdef0123456789abcdef",
-                                "guard.gate.cooldown=0s",
-                                "guard.strict=true")
+                                "guard.gate.cooldown=0s")
                         .start());
     }
 
@@ -148,7 +144,7 @@ class KotlinTest {
                 () -> WebApp.of(beans)
                         .onWebFlux()
                         .withRedis(RedisServer.shared(), key + ":")
-                        .with("guard.auth.secret=0123456789abcdef0123456789abcdef", "guard.strict=true")
+                        .with("guard.auth.secret=0123456789abcdef0123456789abcdef")
                         .start())) {
             Http ann = flux.http()
                     .bearer(flux.bean(Sessions.class).login(Login.of("ann")).accessToken());
@@ -173,15 +169,14 @@ class KotlinTest {
                 .withClassLoader(kotlin)
                 .withConfiguration(WebApp.guard())
                 .withUserConfiguration(kotlin.loadClass("example.InATransaction"))
-                .withPropertyValues("guard.store=memory", "guard.strict=true")
+                .withPropertyValues("guard.store=memory")
                 .run(context -> assertThat(context)
                         .getFailure()
                         .hasMessageContainingAll("InATransaction.buy", "Remove suspend"));
     }
 
     @Test
-    @ExtendWith(OutputCaptureExtension.class)
-    void withoutSpringsSupportForCoroutinesEveryGuessCountsAndStartUpSaysSo(CapturedOutput log) throws Exception {
+    void withoutSpringsSupportForCoroutinesStartUpStops() throws Exception {
         List<URL> urls = new ArrayList<>(List.of(classes.toUri().toURL()));
         for (String entry : classPath()
                 .filter(entry -> !entry.contains("kotlinx-coroutines-react"))
@@ -189,37 +184,32 @@ class KotlinTest {
             urls.add(Path.of(entry).toUri().toURL());
         }
         try (URLClassLoader bare = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
-            Object answers = with(
+            Object failure = with(
                     bare,
-                    () -> ((Callable<?>) bare.loadClass(ThreeGuesses.class.getName())
+                    () -> ((Callable<?>) bare.loadClass(BareStart.class.getName())
                                     .getConstructor()
                                     .newInstance())
                             .call());
-            assertThat(answers).isEqualTo(List.of("done", "401 UNAUTHORIZED", "rate_limited"));
+            assertThat((String) failure)
+                    .contains(
+                            "@RateLimiter on example.Service.guess cannot see how",
+                            "@SeckillGate on Service.buy cannot see how",
+                            "kotlinx-coroutines-reactor");
         }
-        assertThat(log)
-                .contains(
-                        "@RateLimiter on Service.guess cannot see how",
-                        "@SeckillGate on Service.buy cannot see how",
-                        "kotlinx-coroutines-reactor");
     }
 
-    public static class ThreeGuesses implements Callable<List<String>> {
+    public static class BareStart implements Callable<String> {
 
         @Override
-        @SuppressWarnings("unchecked") // as Guesser declares it
-        public List<String> call() throws ClassNotFoundException {
-            List<String> answers = new ArrayList<>();
-            Class<?> guesser = Class.forName("example.Guesser");
+        public String call() throws ClassNotFoundException {
+            StringBuilder failure = new StringBuilder();
             new ApplicationContextRunner()
                     .withConfiguration(WebApp.guard())
                     .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
-                    .withUserConfiguration(guesser, Class.forName("example.Service"))
+                    .withUserConfiguration(Class.forName("example.Service"))
                     .withPropertyValues("guard.store=memory")
-                    .run(context -> Stream.of("succeeds", "throwsLater", "succeeds")
-                            .map((Function<String, String>) context.getBean(guesser))
-                            .forEach(answers::add));
-            return answers;
+                    .run(context -> failure.append(context.getStartupFailure()));
+            return failure.toString();
         }
     }
 }

@@ -67,7 +67,7 @@ class OrderOfChecksTest {
     @AutoClose
     private static final WebApp app = WebApp.of(Advice.class, Office.class, OwnAuthorization.class, Renamed.class)
             .withDatabase(Database.H2.create())
-            .with("guard.gate.cooldown=1h", "guard.strict=true")
+            .with("guard.gate.cooldown=1h")
             .start();
 
     private static final List<String> frames = new CopyOnWriteArrayList<>();

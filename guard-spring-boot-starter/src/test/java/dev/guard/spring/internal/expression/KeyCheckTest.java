@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.ClientAddress;
 import dev.guard.spring.internal.request.RequestView;
 import jakarta.servlet.http.HttpServletRequest;
@@ -21,7 +20,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.springframework.mock.env.MockEnvironment;
 
-/** Under {@code guard.strict}, where each warning is an exception. */
 class KeyCheckTest {
     record Order(String train, Date date, java.sql.Date day, Calendar start, List<Date> dates, DayOfWeek weekday) {}
 
@@ -30,7 +28,6 @@ class KeyCheckTest {
     }
 
     private final MockEnvironment environment = new MockEnvironment()
-            .withProperty("guard.strict", "true")
             .withProperty("app.region", "north")
             .withProperty("app.key", "#{#phone}")
             .withProperty("app.room", "room#1")
@@ -43,7 +40,7 @@ class KeyCheckTest {
                 new ClientAddress(List.of()),
                 ZoneId.of("UTC"),
                 environment,
-                new SetupMistakes());
+                () -> {});
     }
 
     private KeyExpression key(String text) {
@@ -68,23 +65,18 @@ class KeyCheckTest {
             ＃phone                      | Write #{#phone}
             'login:' + ip                | Write #{'login:' + ip}
             k#{ip}:#phone                | has #phone outside #{...}
-            k#{#order.date}              | Write date(#order.date) for the day in guard.zone
-            'k' + #order.start           | has a Calendar
             k#{#order.dates}             | has a list of dates
             k#{#order.weekday.hashCode()}| hashCode() that is an identity
             k#{#request}                 | has no content to print
             ${ip}                        | has ${ip}, which no property resolves
             ${app.loop}                  | which no property resolves
             ${random.uuid}               | differs on each node
-            ${app.room}                  | resolves to an expression that cannot work
+            ${app.room}                  | its property has a #
             """)
-    void aKeyThatCannotBeWhatWasMeantWarnsWithItsPlaceAndCureAndStillCompiles(String text, String warning) {
+    void aKeyThatCannotBeWhatWasMeantIsRefusedWithItsPlaceAndCure(String text, String mistake) {
         assertThatThrownBy(() -> key(text))
                 .isInstanceOf(SetupException.class)
-                .hasMessageContainingAll("Shop.buy", warning);
-
-        environment.setProperty("guard.strict", "false");
-        assertThat(key(text)).isNotNull();
+                .hasMessageContainingAll("Shop.buy", mistake);
     }
 
     @ParameterizedTest
@@ -92,6 +84,9 @@ class KeyCheckTest {
             strings = {
                 "all",
                 "tea",
+"order",
+"k#{#order.date}",
+"'k' + #order.start",
                 "2031-01-31:G1",
                 "sms:user",
                 "order.create",
@@ -116,7 +111,7 @@ class KeyCheckTest {
                 "#request.remoteAddr",
                 "$#{#phone}"
             })
-    void aSoundKeyDoesNotWarn(String text) {
+    void aSoundKeyCompiles(String text) {
         assertThat(key(text)).isNotNull();
     }
 
@@ -146,11 +141,7 @@ class KeyCheckTest {
         assertThatThrownBy(() -> expressions().placeholders().inMessage("${app.none}", "here"))
                 .hasMessageContaining("no property resolves");
         assertThatThrownBy(() -> expressions().placeholders().inMessage("Wait, #{#phone}", "here"))
-                .hasMessageContaining("clients see as it is");
-
-        environment.setProperty("guard.strict", "false");
-        assertThat(expressions().placeholders().inMessage("Busy ${app.none}", "here"))
-                .isEmpty();
+                .hasMessageContaining("clients would see as it is");
     }
 
     @ParameterizedTest
@@ -158,6 +149,9 @@ class KeyCheckTest {
         "' asia/shanghai ', Asia/Shanghai",
         "gmt+8, GMT+08:00",
         "UTC +8, UTC+08:00",
+"GMT+5:30, GMT+05:30",
+"utc-3:30, UTC-03:30",
+"+5:45, +05:45",
         "+08:00, +08:00",
         "utc, UTC"
     })

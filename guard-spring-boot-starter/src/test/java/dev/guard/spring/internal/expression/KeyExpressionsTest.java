@@ -8,7 +8,6 @@ import dev.guard.Refusal;
 import dev.guard.session.GuardUser;
 import dev.guard.session.Login;
 import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.ClientAddress;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.servlet.RequestUser;
@@ -56,7 +55,7 @@ class KeyExpressionsTest {
             new ClientAddress(List.of()),
             ZoneId.of("GMT+8"),
             new MockEnvironment(),
-            new SetupMistakes());
+            () -> {});
 
     @BeforeEach
     void enterRequest() {

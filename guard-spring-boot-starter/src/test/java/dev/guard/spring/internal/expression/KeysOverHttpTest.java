@@ -44,7 +44,6 @@ import org.springframework.web.bind.annotation.RestController;
 @ExtendWith(OutputCaptureExtension.class)
 class KeysOverHttpTest {
     private static WebApp app;
-    private static String startUpLog;
 
     static class Line {
         public String sku;
@@ -102,7 +101,7 @@ class KeysOverHttpTest {
     }
 
     @BeforeAll
-    static void start(CapturedOutput output) {
+    static void start() {
         app = WebApp.of(Routes.class)
                 .withDatabase("jdbc:h2:mem:keys;DB_CLOSE_DELAY=-1")
                 .withAutoConfiguration(HibernateJpaAutoConfiguration.class)
@@ -111,7 +110,6 @@ class KeysOverHttpTest {
                 .with("logging.level.dev.guard.spring.internal.expression=info")
                 .with("spring.jpa.open-in-view=false", "spring.jpa.hibernate.ddl-auto=create")
                 .start();
-        startUpLog = output.getAll();
     }
 
     @AfterAll
@@ -154,13 +152,12 @@ class KeysOverHttpTest {
     }
 
     @Test
-    void aDateWarnsAtStartUpAndShowsInTheRefusalAndDateGivesItsDay() {
+    void aDateShowsInTheRefusalAsAMomentAndDateGivesItsDay() {
         app.bean(Gates.class).open(GateSpec.of("2031-01-31:G1", 5));
         Http ann = app.http()
                 .bearer(app.bean(Sessions.class).login(Login.of("ann")).accessToken());
         Map<String, String> order = Map.of("date", "2031-01-31", "trainCode", "G1");
 
-        assertThat(startUpLog).containsOnlyOnce("SetupWarnings").contains("Routes.byMoment", "Write date(#order.date)");
         assertThat(ann.post("/moment", order).json().path("reason").asText())
                 .isEqualTo("no gate has the key 2031-01-30T16:00:00Z:G1");
         assertThat(ann.post("/day", order).json().path("key").asText()).isEqualTo("2031-01-31:G1");

@@ -97,7 +97,6 @@ class ClientAddressTest {
         "none,      '',        127.0.0.1",
         "native,    '',        198.51.100.2",
         "native,    127.0.0.1, 198.51.100.2",
-        "framework, '',        198.51.100.1",
         "framework, 127.0.0.1, 198.51.100.2"
     })
     void itAgreesWithBootsStrategyUnlessProxiesAreListed(String strategy, String trusted, String client) {

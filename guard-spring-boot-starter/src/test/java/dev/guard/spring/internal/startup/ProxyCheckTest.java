@@ -1,4 +1,9 @@
 package dev.guard.spring.internal.startup;
+import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.scheduling.annotation.Scheduled;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Retention;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,13 +19,10 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.mockito.Mockito;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.event.EventListener;
@@ -29,7 +31,6 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-@ExtendWith(OutputCaptureExtension.class)
 class ProxyCheckTest {
     private final WebApplicationContextRunner runner = new WebApplicationContextRunner()
             .withConfiguration(WebApp.guard())
@@ -57,6 +58,16 @@ class ProxyCheckTest {
         @PostMapping("/buy")
         @SeckillGate(key = "tea")
         void buy() {}
+    }
+
+    static class SellsTwo {
+        @SeckillGate(key = "pot")
+        void set() {
+            tea();
+        }
+
+        @SeckillGate(key = "tea")
+        void tea() {}
     }
 
     static class WarmsUp {
@@ -97,7 +108,7 @@ class ProxyCheckTest {
     }
 
     @Test
-    void eachAnnotationThatNoCallWillMeetWarnsOnceAndTheApplicationStarts(CapturedOutput output) {
+    void eachAnnotationThatNoCallWillMeetIsListedOnce() {
         runner.withBean(CallsItself.class)
                 .withBean(Seller.class)
                 .withBean(WarmsUp.class)
@@ -107,24 +118,16 @@ class ProxyCheckTest {
                 .withBean(Opens.class)
                 .withBean(Reports.class)
                 .withBean(Gates.class, () -> Mockito.mock(Gates.class))
-                .run(context -> assertThat(context).hasNotFailed());
-
-        assertThat(output.getAll())
+                .withBean(SellsTwo.class)
+.run(context -> assertThat(context).getFailure().message()
+.containsOnlyOnce("SellsTwo.tea is skipped when set calls it")
                 .containsOnlyOnce("CallsItself.send is skipped when sendAll or sendLater calls it")
                 .containsOnlyOnce("Seller.buy is skipped when buyAgain calls it")
                 .containsOnlyOnce("WarmsUp.load does nothing, because Spring calls a lifecycle method")
                 .containsOnlyOnce("Early.call does nothing, because the bean")
                 .containsOnlyOnce("Inherits.hidden does nothing, because a proxy cannot override")
                 .containsOnlyOnce("Opens.register opens nothing")
-                .containsOnlyOnce("has the role ${admin.role}");
-    }
-
-    @Test
-    void underStrictItStopsStartUp() {
-        runner.withBean(CallsItself.class)
-                .withPropertyValues("guard.strict=true")
-                .run(context ->
-                        assertThat(context).getFailure().hasMessageContaining("Move the method to another bean"));
+                .containsOnlyOnce("has the role ${admin.role}"));
     }
 
     static class InjectsItself {
@@ -171,7 +174,39 @@ class ProxyCheckTest {
         void inner() {}
     }
 
+    static class Refreshes {
+        @PostConstruct
+        @Scheduled(cron = "-")
+        @RateLimiter(capacity = 1, rate = 1)
+        void load() {}
+    }
+
+    @Retention(RetentionPolicy.RUNTIME)
+    @interface RemoteService {}
+
+    @RemoteService
+    static class Exported extends CallsItself {}
+
+    record CallsFromAnInnerClass(CallsItself sender) {
+        Thread task() {
+            return new Thread() {
+                @Override
+                public void run() {
+                    sender.send("1");
+                }
+            };
+        }
+    }
+
     static class Overloads {
+        @SeckillGate(key = "#item")
+        void buy(String item) {
+            buy(item, 1);
+        }
+
+        @SeckillGate(key = "#item", quantity = "#count")
+        void buy(String item, int count) {}
+
         @RateLimiter(capacity = 1, rate = 1)
         void send() {
             send("default");
@@ -182,15 +217,19 @@ class ProxyCheckTest {
     }
 
     @Test
-    void soundBeansAndMocksStartUnderStrict() {
+    void soundBeansAndMocksStart() {
         runner.withBean(InjectsItself.class)
                 .withBean(AlsoCalledFromOutside.class)
                 .withBean(Outsider.class)
                 .withBean(LimitedThroughout.class)
-                .withBean(Overloads.class)
+                .withBean(Overloads.class).withBean(Refreshes.class).withBean(CallsItself.class).withBean(CallsFromAnInnerClass.class).withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
                 .withInitializer(
                         context -> context.getBeanFactory().registerSingleton("mock", Mockito.mock(Early.class)))
-                .withPropertyValues("guard.strict=true")
                 .run(context -> assertThat(context).hasNotFailed());
+    }
+
+    @Test
+    void aFrameworkMayCallAClassThatItFindsByAnAnnotation() {
+        runner.withBean(Exported.class).run(context -> assertThat(context).hasNotFailed());
     }
 }

@@ -7,14 +7,12 @@ import dev.guard.duplicates.internal.Duplicates;
 import dev.guard.internal.redis.Backend;
 import dev.guard.spring.internal.RouteProtection;
 import dev.guard.spring.internal.SetupCheck;
-import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import dev.guard.spring.ratelimit.internal.DeferredCalls;
 import dev.guard.spring.ratelimit.internal.DuplicateRoutes;
 import dev.guard.spring.ratelimit.internal.DuplicateRules;
 import dev.guard.spring.ratelimit.internal.DuplicatesAdvisor;
 import dev.guard.spring.ratelimit.internal.RateLimitProperties;
-import java.util.Optional;
 import org.springframework.aop.Advisor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -25,8 +23,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
-import org.springframework.core.env.Environment;
-import org.springframework.util.function.SingletonSupplier;
 
 /** The beans behind {@code @RejectDuplicates}. */
 @Configuration(proxyBeanMethods = false)
@@ -38,12 +34,8 @@ final class DuplicatesConfiguration {
     }
 
     @Bean
-    DuplicateRules guardDuplicateRules(
-            KeyExpressions expressions,
-            Environment environment,
-            RateLimitProperties properties,
-            SetupMistakes mistakes) {
-        return new DuplicateRules(expressions, environment, properties.getOnStoreFailure(), mistakes);
+    DuplicateRules guardDuplicateRules(KeyExpressions expressions, RateLimitProperties properties) {
+        return new DuplicateRules(expressions, properties.getOnStoreFailure());
     }
 
     /** A mistake stops start-up rather than the first call. So does a missing Redis, once the lazy store is asked for. */
@@ -51,6 +43,7 @@ final class DuplicatesConfiguration {
     SetupCheck guardDuplicatesCheck(ConfigurableListableBeanFactory beans, DuplicateRules rules) {
         return () -> {
             if (rules.compileAll(beans)) {
+                beans.getBean(Backend.class).mustKeep("the record of duplicate calls");
                 beans.getBean(Duplicates.class);
             }
         };
@@ -66,7 +59,7 @@ final class DuplicatesConfiguration {
         return new DuplicatesAdvisor(
                 once(rules),
                 once(duplicates),
-                SingletonSupplier.of(() -> Optional.ofNullable(deferred.getIfAvailable()))::obtain);
+                deferred);
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -1,4 +1,6 @@
 package dev.guard.spring.ratelimit.internal.config;
+import dev.guard.spring.ratelimit.internal.DeclaredLimits;
+import dev.guard.spring.internal.OwnBeanCheck;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.ratelimit.AsyncTokenBuckets;
@@ -20,12 +22,10 @@ import dev.guard.spring.ratelimit.internal.LimitStartupCheck;
 import dev.guard.spring.ratelimit.internal.LimitedRoutes;
 import dev.guard.spring.ratelimit.internal.RateLimitProperties;
 import dev.guard.spring.ratelimit.internal.ResolvedLimits;
-import dev.guard.spring.ratelimit.internal.RuleCompiler;
 import dev.guard.spring.ratelimit.internal.Rules;
 import dev.guard.spring.ratelimit.internal.reactive.ReactiveLimitsConfiguration;
 import dev.guard.spring.ratelimit.internal.servlet.PathLimits;
 import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.springframework.aop.Advisor;
 import org.springframework.beans.factory.ObjectProvider;
@@ -42,7 +42,6 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
-import org.springframework.core.env.Environment;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Rate limits. */
@@ -60,24 +59,30 @@ public final class GuardRateLimitAutoConfiguration {
     @Bean
     @Lazy
     @ConditionalOnMissingBean
-    TokenBuckets guardTokenBuckets(Backend backend, RateLimitProperties properties, KeyExpressions expressions) {
-        return new Limiter(backend, properties.getOnStoreFailure(), maxLocalBuckets(properties), expressions.zone());
+    TokenBuckets guardTokenBuckets(Enforcer enforcer) {
+        return enforcer.limiter();
     }
 
     @Bean
     @Lazy
     @ConditionalOnMissingBean
-    AsyncTokenBuckets guardAsyncTokenBuckets(TokenBuckets buckets) {
-        return AsyncTokenBuckets.of(buckets);
+    AsyncTokenBuckets guardAsyncTokenBuckets(Enforcer enforcer) {
+        return enforcer.asyncLimiter();
     }
 
     @Bean
-    Rules guardLimitRules(
-            KeyExpressions expressions,
-            Environment environment,
-            RateLimitProperties properties,
-            SetupMistakes mistakes) {
-        return new Rules(new RuleCompiler(expressions, environment, mistakes), properties.getLimits());
+    OwnBeanCheck guardOwnTokenBucketsCheck(ConfigurableListableBeanFactory beans) {
+        return new OwnBeanCheck(beans, TokenBuckets.class, "guardTokenBuckets");
+    }
+
+    @Bean
+    OwnBeanCheck guardOwnAsyncTokenBucketsCheck(ConfigurableListableBeanFactory beans) {
+        return new OwnBeanCheck(beans, AsyncTokenBuckets.class, "guardAsyncTokenBuckets");
+    }
+
+    @Bean
+    Rules guardLimitRules(KeyExpressions expressions, RateLimitProperties properties, SetupMistakes mistakes) {
+        return new Rules(expressions, properties.getLimits(), mistakes);
     }
 
     @Bean
@@ -88,18 +93,19 @@ public final class GuardRateLimitAutoConfiguration {
 
     @Bean
     Enforcer guardLimitEnforcer(
-            ObjectProvider<TokenBuckets> buckets,
-            ObjectProvider<AsyncTokenBuckets> asyncBuckets,
+            ObjectProvider<Backend> backend,
             ObjectProvider<LimitResolver> resolver,
+            KeyExpressions expressions,
             RateLimitProperties properties) {
-        return new Enforcer(once(buckets), once(asyncBuckets), new ResolvedLimits(resolver), properties.getHeaders());
+        Supplier<Limiter> limiter = () -> new Limiter(
+                backend.getObject(), properties.getOnStoreFailure(), maxLocalBuckets(properties), expressions.zone());
+        return new Enforcer(limiter, new ResolvedLimits(resolver), properties.getHeaders());
     }
 
     @Bean
     @ConditionalOnMissingBean
-    NamedLimits guardNamedLimits(
-            Rules rules, ObjectProvider<TokenBuckets> buckets, ObjectProvider<LimitResolver> resolver) {
-        return new NamedLimits(rules, once(buckets), new ResolvedLimits(resolver));
+    NamedLimits guardNamedLimits(Rules rules, Enforcer enforcer) {
+        return new DeclaredLimits(rules, enforcer);
     }
 
     @Bean
@@ -110,7 +116,7 @@ public final class GuardRateLimitAutoConfiguration {
         return new LimitAdvisor(
                 once(rules),
                 once(enforcer),
-                SingletonSupplier.of(() -> Optional.ofNullable(deferred.getIfAvailable()))::obtain);
+                deferred);
     }
 
     static long maxLocalBuckets(RateLimitProperties properties) {

@@ -1,4 +1,8 @@
 package dev.guard.spring.ratelimit.internal.reactive;
+import reactor.core.scheduler.Schedulers;
+import org.springframework.util.ClassUtils;
+import org.slf4j.LoggerFactory;
+import java.util.Set;
 
 import dev.guard.duplicates.internal.Lease;
 import dev.guard.spring.internal.aop.CallOutcome;
@@ -44,6 +48,7 @@ final class DeferredLimits implements DeferredCalls, BlockingAdvice {
     private final DuplicateRules duplicates;
     private final Enforcer enforcer;
     private final Map<Method, Optional<ReactiveAdapter>> adapters = new ConcurrentHashMap<>();
+    private final Set<Method> blockedALoop = ConcurrentHashMap.newKeySet();
 
     DeferredLimits(Rules rules, DuplicateRules duplicates, Enforcer enforcer) {
         this.duplicates = duplicates;
@@ -61,7 +66,22 @@ final class DeferredLimits implements DeferredCalls, BlockingAdvice {
     }
 
     @Override
-    public boolean canDefer(Method method) {
+    public boolean defers(Method method) {
+        if (canDefer(method)) {
+            return true;
+        }
+        // Start-up cannot tell which thread will make a call. The call's result is right, but other requests wait.
+        if (Schedulers.isInNonBlockingThread() && blockedALoop.add(method)) {
+            LoggerFactory.getLogger(DeferredLimits.class)
+                    .warn(
+                            "{} blocks an event loop while it waits for Redis. Return a Mono or a Flux, or call it on"
+                                    + " Schedulers.boundedElastic().",
+                            ClassUtils.getQualifiedMethodName(method));
+        }
+        return false;
+    }
+
+    private boolean canDefer(Method method) {
         return adapterOf(method).isPresent();
     }
 
