@@ -103,7 +103,7 @@ final class Calls {
             if ((access & Opcodes.ACC_BRIDGE) != 0) {
                 return null;
             }
-            Body body = new Body(LAMBDA.matcher(name).replaceFirst("$1$2").replace("<init>", "its constructor"));
+            Body body = new Body(LAMBDA.matcher(name).replaceFirst("$1$2"));
             Arrays.stream(Type.getArgumentTypes(descriptor)).forEach(body::obtains);
             return body;
         }

@@ -25,7 +25,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
 
-/** The names that Boot's binder asks for when it binds Guard's properties. It is let read no value. */
+/** The names that Boot's binder asks for when it binds Guard's properties. No value is read. */
 final class PropertyNames implements BindHandler {
     private static final ClassLoader LOADER = PropertyNames.class.getClassLoader();
 

@@ -63,7 +63,7 @@ final class PropertyNamesCheck implements BeanFactoryPostProcessor, Ordered {
                 } else if (Spelling.flat(name).startsWith("guard")) {
                     cure = cureOfProperty(name, known);
                 } else {
-                    cure = cureOfOutsider(name, emptyGroups);
+                    cure = cureOfOutsider(name, emptyGroups, known);
                 }
                 if (cure != null && !own.get().has(name)) {
                     // One mistake for a whole list.
@@ -100,7 +100,7 @@ final class PropertyNamesCheck implements BeanFactoryPostProcessor, Ordered {
     }
 
     /** Null unless all but the start is one of Guard's names: gaurd, spring.guard, or a block that lost its indent. */
-    private static @Nullable String cureOfOutsider(String name, List<String> emptyGroups) {
+    private static @Nullable String cureOfOutsider(String name, List<String> emptyGroups, PropertyNames known) {
         String first = name.replaceFirst("\\..*", "");
         Stream<String> meant;
         if (name.startsWith("spring.guard.")) {
@@ -108,7 +108,7 @@ final class PropertyNamesCheck implements BeanFactoryPostProcessor, Ordered {
         } else if (Spelling.distance(first, "guard") == 1) {
             meant = Stream.of("guard" + name.substring(first.length()));
         } else {
-            meant = emptyGroups.stream().map(group -> group + "." + name);
+            meant = emptyGroups.stream().filter(group -> known.hasGroup(group + "." + first) || known.has(group + "." + name)).map(group -> group + "." + name);
         }
         return meant.filter(PropertyNames::wouldBind)
                 .findFirst()

@@ -62,7 +62,7 @@ final class ProxyCheck implements BeanFactoryPostProcessor, SetupCheck {
                         String place = onClass + "." + method.getName();
                         checkInstances(type, place);
                         checkOverridable(method, type, place);
-                        checkCallers(selfCalls.thatSkip(annotation, method, type), place);
+                        checkCallers(selfCalls.thatSkip(annotation, method, type), type, place);
                     }
                 }
             }
@@ -91,14 +91,15 @@ final class ProxyCheck implements BeanFactoryPostProcessor, SetupCheck {
         }
     }
 
-    private void checkCallers(Set<String> callers, String place) {
+    private void checkCallers(Set<String> callers, Class<?> type, String place) {
         if (callers.contains(SelfCalls.LIFECYCLE)) {
             mistakes.add(
                     place + " does nothing, because Spring calls a lifecycle method without the proxy.",
                     "Move the work to a method of another bean, and call that.");
         } else if (!callers.isEmpty()) {
+            String owner = type.getSimpleName() + ".";
             mistakes.add(
-                    place + " is skipped when " + String.join(" or ", callers)
+                    place + " is skipped when " + owner + String.join(" or " + owner, callers)
                             + " calls it, because a call within a bean does not pass the proxy.",
                     "Move the method to another bean, or put the annotation on the caller.");
         }

@@ -18,8 +18,8 @@ import org.springframework.core.annotation.MergedAnnotation;
 
 /**
  * Tells which calls within a bean are surely a mistake. A sale that skips its gate can oversell, so there every such
- * call is one. A bean may skip its own limit on purpose, as for a retry, so that is a mistake only if nothing else can
- * reach the method, and the annotation never applies at all.
+ * call is one. A bean may skip its own limit on purpose, as for a retry, so that is a mistake only where the
+ * application is seen to use the bean, and never to call the method: the annotation then never applies at all.
  */
 final class SelfCalls {
     /** Stands for the caller of a {@code @PostConstruct} method and the like. */
@@ -29,7 +29,7 @@ final class SelfCalls {
             List.of("jakarta.annotation.PostConstruct", "jakarta.annotation.PreDestroy");
 
     /** By any other annotation, such as {@code @GetMapping} or {@code @DubboService}, a framework may find a method. */
-    private static final String ASKS_FOR_NO_CALLS = "(dev\\.guard|java|kotlin|jakarta\\.(annotation|inject|transaction)"
+    private static final String ASKS_FOR_NO_CALLS = "(dev\\.guard\\.spring\\.annotation|java|kotlin|jakarta\\.(annotation|inject|transaction)"
             + "|org\\.springframework\\.(stereotype|context\\.annotation|transaction|cache|validation|lang"
             + "|scheduling\\.annotation(?=\\.Async)))\\..*";
 
@@ -53,12 +53,16 @@ final class SelfCalls {
                         || AnnotationScanner.annotationsOn(type).isPresent(annotation))
                 .filter(caller -> annotation != SeckillGate.class || !nameTwoGates(caller, method))
                 .forEach(caller -> callers.remove(caller.getName()));
-        if (isCallback(method)) {
+        boolean isCallback = isCallback(method);
+        if (isCallback) {
             callers.add(LIFECYCLE);
         }
-        return callers.isEmpty() || annotation == SeckillGate.class || !mayBeReachedFromOutside(method, type)
-                ? callers
-                : Set.of();
+        if (callers.isEmpty() || annotation == SeckillGate.class) {
+            return callers;
+        }
+        boolean isUsed = isCallback
+                || AnnotationScanner.methodsOf(type).stream().anyMatch(each -> mayBeReachedFromOutside(each, type));
+        return isUsed && !mayBeReachedFromOutside(method, type) ? callers : Set.of();
     }
 
     /** Only constant keys tell for sure. */

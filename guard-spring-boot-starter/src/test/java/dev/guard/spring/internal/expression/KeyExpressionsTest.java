@@ -82,7 +82,7 @@ class KeyExpressionsTest {
             quoteCharacter = '"',
             value = {
                 "all                                   | all",
-                "ip                                    | ip",
+                "#{'ip'}                               | ip",
                 "#order.train                          | G1",
                 "'train:' + #order.train               | train:G1",
                 "1 + 2 + ':' + #text + 1 + 2           | 3:t12",

@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.startup;
+import dev.guard.spring.annotation.RejectDuplicates;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -47,6 +48,22 @@ class ProxyCheckTest {
 
         @RateLimiter(capacity = 1, rate = 1)
         void send(String phone) {}
+    }
+
+    record Campaign(CallsItself sender) {
+        void start() {
+            sender.sendAll(List.of("1"));
+        }
+    }
+
+    static class SubmitsTwice {
+        @PostMapping("/submit")
+        void submit() {
+            save();
+        }
+
+        @RejectDuplicates
+        void save() {}
     }
 
     static class Seller {
@@ -110,7 +127,7 @@ class ProxyCheckTest {
     @Test
     void eachAnnotationThatNoCallWillMeetIsListedOnce() {
         runner.withBean(CallsItself.class)
-                .withBean(Seller.class)
+                .withBean(Campaign.class).withBean(SubmitsTwice.class).withBean(Seller.class)
                 .withBean(WarmsUp.class)
                 .withBean(Early.class)
                 .withBean(NeedsEarly.class)
@@ -120,10 +137,10 @@ class ProxyCheckTest {
                 .withBean(Gates.class, () -> Mockito.mock(Gates.class))
                 .withBean(SellsTwo.class)
 .run(context -> assertThat(context).getFailure().message()
-.containsOnlyOnce("SellsTwo.tea is skipped when set calls it")
-                .containsOnlyOnce("CallsItself.send is skipped when sendAll or sendLater calls it")
-                .containsOnlyOnce("Seller.buy is skipped when buyAgain calls it")
-                .containsOnlyOnce("WarmsUp.load does nothing, because Spring calls a lifecycle method")
+.containsOnlyOnce("SellsTwo.tea is skipped when SellsTwo.set calls it")
+                .containsOnlyOnce("CallsItself.send is skipped when CallsItself.sendAll or CallsItself.sendLater calls it")
+                .containsOnlyOnce("Seller.buy is skipped when Seller.buyAgain calls it")
+                .containsOnlyOnce("SubmitsTwice.save is skipped when SubmitsTwice.submit calls it").containsOnlyOnce("WarmsUp.load does nothing, because Spring calls a lifecycle method")
                 .containsOnlyOnce("Early.call does nothing, because the bean")
                 .containsOnlyOnce("Inherits.hidden does nothing, because a proxy cannot override")
                 .containsOnlyOnce("Opens.register opens nothing")
@@ -222,7 +239,7 @@ class ProxyCheckTest {
                 .withBean(AlsoCalledFromOutside.class)
                 .withBean(Outsider.class)
                 .withBean(LimitedThroughout.class)
-                .withBean(Overloads.class).withBean(Refreshes.class).withBean(CallsItself.class).withBean(CallsFromAnInnerClass.class).withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
+                .withBean(Overloads.class).withBean(Refreshes.class).withBean(CallsItself.class).withBean(Campaign.class).withBean(CallsFromAnInnerClass.class).withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
                 .withInitializer(
                         context -> context.getBeanFactory().registerSingleton("mock", Mockito.mock(Early.class)))
                 .run(context -> assertThat(context).hasNotFailed());
@@ -230,6 +247,11 @@ class ProxyCheckTest {
 
     @Test
     void aFrameworkMayCallAClassThatItFindsByAnAnnotation() {
-        runner.withBean(Exported.class).run(context -> assertThat(context).hasNotFailed());
+        runner.withBean(Exported.class).withBean(Campaign.class).run(context -> assertThat(context).hasNotFailed());
+    }
+
+    @Test
+    void aBeanWhoseCallersAreUnknownIsNotJudged() {
+        runner.withBean(CallsItself.class).run(context -> assertThat(context).hasNotFailed());
     }
 }

@@ -27,7 +27,7 @@ public final class PathChecksAutoConfiguration {
             PathCheck check = new PathCheck(context, settings.isIgnoreUnmatchedNames());
             settings.getLimits()
                     .forEach((name, limit) -> check.ofLimit(
-                            "guard.rate-limit.limits." + name + ".paths", limit.getPaths(), limit.getMethods()));
+                            "guard.rate-limit.limits." + name + ".paths", limit.paths(), limit.methods()));
             auth.ifAvailable(login -> {
                 check.ofExceptions("guard.auth.public-paths", login.getPublicPaths());
                 check.ofExceptions("guard.auth.query.paths", login.getQuery().getPaths());
