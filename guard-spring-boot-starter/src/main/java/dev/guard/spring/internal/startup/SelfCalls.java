@@ -93,7 +93,15 @@ final class SelfCalls {
     private static boolean hasAnnotationBeyond(Pattern inert, AnnotatedElement element) {
         return AnnotationScanner.annotationsOn(element).stream()
                 .filter(MergedAnnotation::isDirectlyPresent)
-                .anyMatch(each -> !inert.matcher(each.getType().getName()).matches());
+                .map(MergedAnnotation::getType)
+                .anyMatch(type -> !inert.matcher(type.getName()).matches()
+                        && (!isMadeOfGuards(type) || hasAnnotationBeyond(inert, type)));
+    }
+
+    /** As an application's own {@code @Throttled} may be. */
+    private static boolean isMadeOfGuards(Class<?> annotation) {
+        return Arrays.stream(annotation.getAnnotations())
+                .anyMatch(each -> each.annotationType().getPackage().equals(SeckillGate.class.getPackage()));
     }
 
     private static Stream<Class<?>> withInnerClasses(Class<?> type) {
