@@ -1,4 +1,28 @@
 package dev.guard.gate;
+import dev.guard.GuardException;
+import dev.guard.gate.internal.sale.LedgerGates;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.support.Observer;
+import dev.guard.spring.gate.internal.TestGates;
+import dev.guard.testing.Race;
+import dev.guard.testing.RedisServer;
+import dev.guard.testing.TestStore;
+import io.lettuce.core.Range;
+import io.lettuce.core.api.sync.RedisCommands;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 import static dev.guard.testing.Race.outcome;
@@ -7,7 +31,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.guard.GuardException;
-import dev.guard.gate.internal.LedgerGates;
+import dev.guard.gate.internal.sale.LedgerGates;
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.internal.support.Observer;

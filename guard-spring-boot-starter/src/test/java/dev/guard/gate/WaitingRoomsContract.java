@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.guard.GuardException;
-import dev.guard.gate.internal.LedgerGates;
+import dev.guard.gate.internal.sale.LedgerGates;
 import dev.guard.spring.gate.internal.TestGates;
 import dev.guard.spring.gate.internal.WatchedDataSource;
 import dev.guard.testing.Database;

@@ -19,7 +19,7 @@ public final class CartIds {
 
     private CartIds() {}
 
-    static String newId(PermitIds ids, int gates) {
+    public static String newId(PermitIds ids, int gates) {
         return ids.next() + '~' + gates;
     }
 
@@ -39,17 +39,17 @@ public final class CartIds {
                         .toList();
     }
 
-    static boolean isCart(String id) {
+    public static boolean isCart(String id) {
         Matcher cart = inCart(id);
         return cart != null && cart.group(3) == null;
     }
 
-    static boolean belongsToACart(String id) {
+    public static boolean belongsToACart(String id) {
         return inCart(id) != null;
     }
 
     /** Refuses a permit that must not be sold apart from its cart. */
-    static Permit alone(Permit permit) {
+    public static Permit alone(Permit permit) {
         if (belongsToACart(permit.id())) {
             throw Checks.invalid("the permit belongs to a cart, which is sold as a whole");
         }
@@ -57,7 +57,7 @@ public final class CartIds {
     }
 
     /** Refuses a cart that {@code acquireAll} did not make. */
-    static List<Permit> permitsOf(Cart cart) {
+    public static List<Permit> permitsOf(Cart cart) {
         if (!isCart(cart.id())
                 || !cart.permits().stream().map(Permit::id).toList().equals(permitsOf(cart.id()))) {
             throw Checks.invalid("the cart is not one that acquireAll has made");

@@ -8,12 +8,12 @@ import java.util.Optional;
 public final class Checks {
     private Checks() {}
 
-    static <T> T existing(String key, Optional<T> found) {
+    public static <T> T existing(String key, Optional<T> found) {
         return found.orElseThrow(() -> unknownGate(key));
     }
 
     /** The reason shows the key, since a key made by an expression may not be what its author expects. */
-    static GuardException unknownGate(String key) {
+    public static GuardException unknownGate(String key) {
         return GuardException.of(Refusal.GATE_UNKNOWN, "no gate has the key " + key);
     }
 

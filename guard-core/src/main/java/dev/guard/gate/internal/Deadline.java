@@ -40,7 +40,7 @@ public final class Deadline {
         return other.isBefore(this) ? other : this;
     }
 
-    Deadline plusNanos(long nanos) {
+    public Deadline plusNanos(long nanos) {
         return set ? new Deadline(nanoTime + nanos, true) : this;
     }
 }

@@ -21,7 +21,7 @@ public record GateRow(GateSpec spec, long remaining, long version, long epoch, b
     private static final long EXACT_IN_LUA = 1L << 53;
 
     /** A gate at the start of a new epoch. */
-    static GateRow starting(GateSpec spec) {
+    public static GateRow starting(GateSpec spec) {
         return new GateRow(
                 checked(spec), spec.tokens(), 1, random.nextLong(1, EXACT_IN_LUA), false, false, spec.waitingRoom().isPresent());
     }
@@ -50,11 +50,11 @@ public record GateRow(GateSpec spec, long remaining, long version, long epoch, b
         return spec.closesAt().filter(time::isAfter).isPresent();
     }
 
-    GateRow credited(long tokens) {
+    public GateRow credited(long tokens) {
         return new GateRow(spec, remaining + tokens, version + 1, epoch, paused, soldOut, hasRoom);
     }
 
-    GateRow restocked(long delta) {
+    public GateRow restocked(long delta) {
         long change = Math.max(delta, -remaining);
         if (change > Bounds.MAX_TOKENS - spec.tokens()) {
             throw Checks.invalid("a gate has at most " + Bounds.MAX_TOKENS + " tokens");
@@ -69,7 +69,7 @@ public record GateRow(GateSpec spec, long remaining, long version, long epoch, b
         return new GateRow(limited, remaining + change, version + 1, epoch, paused, soldOut, hasRoom);
     }
 
-    GateRow amended(GateSpec changed) {
+    public GateRow amended(GateSpec changed) {
         if (!changed.key().equals(key()) || changed.tokens() != spec.tokens()) {
             throw Checks.invalid("amend changes neither key nor tokens; restock changes the tokens");
         }
@@ -77,7 +77,7 @@ public record GateRow(GateSpec spec, long remaining, long version, long epoch, b
  hasRoom || changed.waitingRoom().isPresent());
     }
 
-    GateRow flagged(boolean nowPaused, boolean nowSoldOut) {
+    public GateRow flagged(boolean nowPaused, boolean nowSoldOut) {
         return nowPaused == paused && nowSoldOut == soldOut
                 ? this
                 : new GateRow(spec, remaining, version + 1, epoch, nowPaused, nowSoldOut, hasRoom);

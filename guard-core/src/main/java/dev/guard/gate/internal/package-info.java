@@ -1,9 +1,18 @@
 /**
- * Every rule of a sale. This package is outside the compatibility promise.
+ * Every rule of a sale. This package and those below it are outside the compatibility promise.
+ *
+ * <p>Each of these builds on the ones before it, and this package has what they share:
+ *
+ * <ul>
+ *   <li>{@code hold}: the filter in Redis or memory, with its snapshots and holds
+ *   <li>{@code room}: the lines of waiting rooms, which decide who gets a hold
+ *   <li>{@code sale}: acquiring, confirming and refunding, over the ledger in SQL
+ *   <li>{@code reservation}: sales that have a deadline to pay
+ * </ul>
  *
  * <h2>The protocol</h2>
  *
- * <p>A gate lives in two places. The {@link dev.guard.gate.internal.Ledger} is SQL, and it alone decides what is sold.
+ * <p>A gate lives in two places. The {@code Ledger} is SQL, and it alone decides what is sold.
  * The {@code HoldStore} is Redis or memory, and it only keeps buyers who cannot succeed away from SQL. It has a
  * <i>snapshot</i> of the gate's row, the <i>holds</i> of the buyers who are on their way, and a short record for each
  * recent member.
@@ -16,15 +25,14 @@
  *       right to read the row and store it. Other buyers use the stale snapshot for one more second, and after that they
  *       wait. A lease ends after a second, so that another buyer takes over if its owner dies. The read takes no
  *       lock, so it may be out of date. If it looks older than the stored snapshot, it is repeated with a lock.
- *   <li><b>Confirm.</b> The ledger locks the gate's row, applies {@link dev.guard.gate.internal.Sale}, writes a
+ *   <li><b>Confirm.</b> The ledger locks the gate's row, applies {@code Sale}, writes a
  *       <i>claim</i> under the permit's id and takes the tokens, all in one transaction. The id is the claim's primary
  *       key, so a repeated confirm sells nothing more. A confirm needs no hold: a permit whose hold is gone is sold if
  *       it still fits.
  *   <li><b>Sync.</b> When the transaction has ended, the node sends the row to the store and drops the hold. If this
  *       message is lost, the snapshot goes stale and the hold expires. So nothing retries it, and nothing repairs the
  *       store.
- *   <li><b>Release or refund.</b> A release only drops the hold. A refund locks the row, applies {@link
- *       dev.guard.gate.internal.Refund}, and marks the claim, which one caller only can do.
+ *   <li><b>Release or refund.</b> A release only drops the hold. A refund locks the row, applies {@code Refund}, and marks the claim, which one caller only can do.
  * </ol>
  *
  * <p>Syncs can arrive out of order, so the store keeps the snapshot with the higher <i>version</i>. Every change to the
@@ -39,7 +47,7 @@
  * <p>A wrong store therefore never oversells. If it shows too few tokens, buyers retry until the next refresh. If it
  * shows too many, SQL refuses the surplus at step 3.
  *
- * <p>At a gate with a waiting room, a line decides who gets the hold of step 1. {@link dev.guard.gate.internal.Rooms}
+ * <p>At a gate with a waiting room, a line decides who gets the hold of step 1. {@code Rooms}
  * explains that.
  *
  * <h2>Pending claims</h2>

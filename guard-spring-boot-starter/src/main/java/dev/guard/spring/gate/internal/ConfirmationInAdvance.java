@@ -2,7 +2,7 @@ package dev.guard.spring.gate.internal;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.gate.internal.GateWaits;
+import dev.guard.gate.internal.sale.GateWaits;
 import org.jspecify.annotations.Nullable;
 
 /** With no transaction, the token is sold before the method runs, and refunded if the call fails. */

@@ -1,7 +1,7 @@
 package dev.guard.spring.gate.internal;
 
 import dev.guard.GuardException;
-import dev.guard.gate.internal.OrderSale;
+import dev.guard.gate.internal.sale.OrderSale;
 import dev.guard.spring.gate.internal.jdbc.SqlStates;
 import dev.guard.spring.gate.internal.jdbc.TransactionEnd;
 import org.jspecify.annotations.Nullable;

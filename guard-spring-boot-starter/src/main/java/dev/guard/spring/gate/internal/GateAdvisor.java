@@ -1,6 +1,6 @@
 package dev.guard.spring.gate.internal;
 
-import dev.guard.gate.internal.BuyersWait;
+import dev.guard.gate.internal.sale.BuyersWait;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.aop.GuardAdvisor;

@@ -2,10 +2,10 @@ package dev.guard.spring.gate.internal;
 
 import dev.guard.gate.Gates;
 import dev.guard.gate.Reservations;
-import dev.guard.gate.internal.BuyersWait;
-import dev.guard.gate.internal.GateWaits;
-import dev.guard.gate.internal.LedgerGates;
-import dev.guard.gate.internal.LedgerReservations;
+import dev.guard.gate.internal.reservation.LedgerReservations;
+import dev.guard.gate.internal.sale.BuyersWait;
+import dev.guard.gate.internal.sale.GateWaits;
+import dev.guard.gate.internal.sale.LedgerGates;
 import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
 import java.lang.reflect.Method;
 import java.time.Duration;

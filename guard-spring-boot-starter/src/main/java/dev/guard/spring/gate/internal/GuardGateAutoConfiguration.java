@@ -3,7 +3,7 @@ package dev.guard.spring.gate.internal;
 import dev.guard.gate.Gates;
 import dev.guard.gate.Reservations;
 import dev.guard.gate.WaitingRooms;
-import dev.guard.gate.internal.GateWaits;
+import dev.guard.gate.internal.sale.GateWaits;
 import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
 import dev.guard.spring.gate.internal.jdbc.Schema;
 import dev.guard.spring.internal.ConditionalOnWebFlux;

@@ -1,7 +1,17 @@
 package dev.guard.spring.gate.internal;
+import dev.guard.gate.internal.sale.GateWaits;
+import dev.guard.spring.gate.internal.jdbc.Dialect;
+import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
+import dev.guard.spring.gate.internal.jdbc.Schema;
+import dev.guard.spring.gate.internal.jdbc.Tables;
+import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
+import java.time.Duration;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
 
-import dev.guard.gate.internal.GateWaits;
+import dev.guard.gate.internal.sale.GateWaits;
 import dev.guard.spring.gate.internal.jdbc.Dialect;
 import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
 import dev.guard.spring.gate.internal.jdbc.Schema;

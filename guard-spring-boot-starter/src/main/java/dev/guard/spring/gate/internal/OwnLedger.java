@@ -1,6 +1,6 @@
 package dev.guard.spring.gate.internal;
 
-import dev.guard.gate.internal.LedgerGates;
+import dev.guard.gate.internal.sale.LedgerGates;
 import dev.guard.internal.redis.Backend;
 import dev.guard.spring.gate.internal.jdbc.JdbcLedger;
 

@@ -2,8 +2,8 @@ package dev.guard.spring.gate.internal;
 
 import dev.guard.gate.Cart;
 import dev.guard.gate.Permit;
-import dev.guard.gate.internal.LedgerGates;
-import dev.guard.gate.internal.OrderSale;
+import dev.guard.gate.internal.sale.LedgerGates;
+import dev.guard.gate.internal.sale.OrderSale;
 import dev.guard.spring.internal.CurrentPermit;
 import java.time.Duration;
 import java.util.List;

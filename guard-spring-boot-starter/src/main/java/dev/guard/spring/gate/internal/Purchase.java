@@ -2,8 +2,8 @@ package dev.guard.spring.gate.internal;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.gate.internal.BuyersWait;
-import dev.guard.gate.internal.OrderSale;
+import dev.guard.gate.internal.sale.BuyersWait;
+import dev.guard.gate.internal.sale.OrderSale;
 import dev.guard.spring.gate.internal.jdbc.Transaction;
 import dev.guard.spring.internal.CurrentPermit;
 import dev.guard.spring.internal.aop.AsyncResults;
@@ -70,7 +70,7 @@ final class Purchase {
             if (cameWithNoConnection) {
                 boolean isPending = method.beginsTransaction() && sale.beforeTransaction();
                 connectionSlot =
-                        services.waits().awaitRoomForTransaction(permits.first().key(), isPending, wait.deadline());
+                        services.waits().awaitConnectionSlot(permits.first().key(), isPending, wait.deadline());
             }
             Object result = outcome.aroundCall(call::proceed);
             returned = true;

@@ -1,10 +1,30 @@
 package dev.guard.spring.gate.internal;
+import dev.guard.gate.ReservationHandler;
+import dev.guard.gate.Reservations;
+import dev.guard.gate.internal.reservation.LedgerReservations;
+import dev.guard.gate.internal.reservation.OverdueReservations;
+import dev.guard.gate.internal.reservation.ReservationSetup;
+import dev.guard.spring.gate.internal.jdbc.JdbcReservationLedger;
+import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
+import dev.guard.spring.internal.CurrentPermit;
+import dev.guard.spring.internal.TestSlice;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.util.StringUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 import dev.guard.gate.ReservationHandler;
 import dev.guard.gate.Reservations;
-import dev.guard.gate.internal.LedgerReservations;
-import dev.guard.gate.internal.OverdueReservations;
-import dev.guard.gate.internal.ReservationSetup;
+import dev.guard.gate.internal.reservation.LedgerReservations;
+import dev.guard.gate.internal.reservation.OverdueReservations;
+import dev.guard.gate.internal.reservation.ReservationSetup;
 import dev.guard.spring.gate.internal.jdbc.JdbcReservationLedger;
 import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
 import dev.guard.spring.internal.CurrentPermit;
@@ -46,12 +66,15 @@ final class ReservationsConfiguration {
             ApplicationContext context) {
         String group = properties.reservationGroup(context.getEnvironment());
         Supplier<ReservationHandler> handler = handlerIn(context);
-        LedgerReservations reservations = own.gates()
-                .reservations(new ReservationSetup(group, handler, context::publishEvent, CurrentPermit::hasId));
+        JdbcReservationLedger ledger = own.ledger().reservations();
+        boolean groupIsChosen = StringUtils.hasText(properties.getReservationGroup());
+        LedgerReservations reservations = new LedgerReservations(
+                own.gates().services(),
+                ledger,
+                new ReservationSetup(group, groupIsChosen, handler, context::publishEvent, CurrentPermit::hasId));
         if (handler == null) {
             return new OwnReservations(reservations);
         }
-        JdbcReservationLedger ledger = own.ledger().reservations();
         OverdueReservations overdue = reservations.overdue();
         Executor workers = sweeper.workers(workersFor(database.poolSize()));
         sweeper.repeat(() -> overdue.sweep(workers));

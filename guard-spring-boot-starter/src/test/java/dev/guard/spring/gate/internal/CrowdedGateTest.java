@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Gates;
-import dev.guard.gate.internal.LedgerGates;
+import dev.guard.gate.internal.sale.LedgerGates;
 import dev.guard.testing.Database;
 import dev.guard.testing.Race;
 import dev.guard.testing.TestStore;

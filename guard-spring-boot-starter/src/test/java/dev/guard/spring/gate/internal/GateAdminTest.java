@@ -9,7 +9,7 @@ import dev.guard.gate.GateSpec;
 import dev.guard.gate.GateState;
 import dev.guard.gate.GateStatus;
 import dev.guard.gate.Gates;
-import dev.guard.gate.internal.LedgerGates;
+import dev.guard.gate.internal.sale.LedgerGates;
 import dev.guard.testing.Database;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.Race;

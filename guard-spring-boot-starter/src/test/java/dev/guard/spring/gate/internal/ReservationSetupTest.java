@@ -114,15 +114,28 @@ class ReservationSetupTest {
     }
 
     @Test
-    void reservationsThatNobodySweepsAreReported(CapturedOutput output) {
-        withNoHandler.withPropertyValues("spring.application.name=Old-Name").run(context -> {
+    void anApplicationWithNoHandlerAndNoChosenGroupCannotReserve() {
+        withNoHandler.withPropertyValues("spring.application.name=shop").run(context -> {
+            Gates gates = context.getBean(Gates.class);
+            gates.open(GateSpec.of("tea", 1));
+            Permit permit = gates.acquire("tea", "ann", 1);
+
+            assertThatThrownBy(() -> context.getBean(Reservations.class).reserve(permit, Duration.ofMinutes(1)))
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContainingAll("no ReservationHandler bean", "guard.gate.reservation-group");
+            assertThat(gates.status("tea").sold()).isZero();
+        });
+    }
+
+    @Test
+    void anotherApplicationSweepsAChosenGroupAndReportsOneThatNobodySweeps(CapturedOutput output) {
+        withNoHandler.withPropertyValues("guard.gate.reservation-group=Old-Name").run(context -> {
             Gates gates = context.getBean(Gates.class);
             gates.open(GateSpec.of("tea", 1));
             Permit permit = gates.acquire("tea", "ann", 1);
             context.getBean(Reservations.class).reserve(permit, Duration.ofMillis(1));
             TestGates.passDeadlines(context.getBean(DataSource.class));
 
-            assertThat(output).contains("has no ReservationHandler bean");
             assertThatThrownBy(() -> context.getBean(Reservations.class).cancel(permit.id()))
                     .hasMessageContaining("ReservationHandler");
         });

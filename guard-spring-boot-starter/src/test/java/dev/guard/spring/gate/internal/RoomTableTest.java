@@ -8,7 +8,7 @@ import dev.guard.GuardException;
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Reservations;
 import dev.guard.gate.WaitingRoom;
-import dev.guard.gate.internal.LedgerGates;
+import dev.guard.gate.internal.sale.LedgerGates;
 import dev.guard.testing.Database;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.TestStore;

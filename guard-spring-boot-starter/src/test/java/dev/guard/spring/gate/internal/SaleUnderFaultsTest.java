@@ -9,7 +9,7 @@ import dev.guard.gate.Audit;
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Gates;
 import dev.guard.gate.Permit;
-import dev.guard.gate.internal.LedgerGates;
+import dev.guard.gate.internal.sale.LedgerGates;
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.support.Observer;
 import dev.guard.spring.gate.internal.WatchedDataSource.Fault;

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.GateStatus;
 import dev.guard.gate.WaitingRoom;
-import dev.guard.gate.internal.LedgerGates;
+import dev.guard.gate.internal.sale.LedgerGates;
 import dev.guard.spring.gate.internal.jdbc.Dialect;
 import dev.guard.testing.Database;
 import dev.guard.testing.Race;

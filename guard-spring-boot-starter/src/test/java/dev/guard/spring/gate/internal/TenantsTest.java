@@ -1,12 +1,34 @@
 package dev.guard.spring.gate.internal;
+import dev.guard.gate.GateSpec;
+import dev.guard.gate.Gates;
+import dev.guard.gate.Reservations;
+import dev.guard.gate.internal.sale.LedgerGates;
+import dev.guard.spring.annotation.SeckillGate;
+import dev.guard.testing.Database;
+import dev.guard.testing.ManualClock;
+import dev.guard.testing.Race;
+import dev.guard.testing.TestStore;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.transaction.annotation.Transactional;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Gates;
-import dev.guard.gate.ReservationHandler;
 import dev.guard.gate.Reservations;
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.testing.Database;
@@ -91,19 +113,26 @@ class TenantsTest {
     }
 
     @Test
-    void aTenantsReservationsAreReportedUntilItsJobSweepsThem(CapturedOutput output) {
-        application.withBean(ReservationHandler.class, () -> reservation -> {}).run(context -> {
-            Gates gates = context.getBean(Gates.class);
-            Reservations reservations = context.getBean(Reservations.class);
-            reservations.cancelOverdue();
-            as("south", () -> gates.open(GateSpec.of("south:tea", 1)));
+    void aTenantsReservationsAreReportedOnceTheyAreOverdueUntilItsJobSweepsThem(CapturedOutput output) {
+        application.run(context -> {
+            ManualClock clock = new ManualClock();
+            LedgerGates gates = TestGates.on(TestStore.memory().node(clock), context.getBean(DataSource.class));
+            Reservations reservations = TestGates.reservations(gates, "shop", order -> {}, event -> {});
+            Runnable reserve = () -> {
+                clock.advance(Duration.ofMinutes(1));
+                as("south", () -> reservations.reserve(gates.acquire("south:tea", "ann", 1), Duration.ofHours(1)));
+            };
+            as("south", () -> gates.open(GateSpec.of("south:tea", 3)));
+            reserve.run();
+            reserve.run();
+            assertThat(output).doesNotContain("Reservations.cancelOverdue");
 
-            as("south", () -> reservations.reserve(gates.acquire("south:tea", "ann", 1), Duration.ofHours(1)));
             TestGates.passDeadlines((DataSource) databases.get("south"));
+            reserve.run();
 
             assertThat(output).contains("Reservations.cancelOverdue");
             assertThat(reservations.cancelOverdue()).isZero();
-            as("south", () -> assertThat(reservations.cancelOverdue()).isOne());
+            as("south", () -> assertThat(reservations.cancelOverdue()).isEqualTo(2));
         });
     }
 

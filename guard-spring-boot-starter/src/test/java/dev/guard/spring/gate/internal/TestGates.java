@@ -5,10 +5,10 @@ import dev.guard.gate.Gates;
 import dev.guard.gate.Permit;
 import dev.guard.gate.ReservationEvent;
 import dev.guard.gate.ReservationHandler;
-import dev.guard.gate.internal.GateWaits;
-import dev.guard.gate.internal.LedgerGates;
-import dev.guard.gate.internal.LedgerReservations;
-import dev.guard.gate.internal.ReservationSetup;
+import dev.guard.gate.internal.reservation.LedgerReservations;
+import dev.guard.gate.internal.reservation.ReservationSetup;
+import dev.guard.gate.internal.sale.GateWaits;
+import dev.guard.gate.internal.sale.LedgerGates;
 import dev.guard.internal.redis.Backend;
 import dev.guard.spring.gate.internal.jdbc.CallersTransaction;
 import dev.guard.spring.gate.internal.jdbc.JdbcLedger;
@@ -43,7 +43,10 @@ public final class TestGates {
     /** A node's reservations, which nothing sweeps. */
     public static LedgerReservations reservations(
             LedgerGates node, String group, ReservationHandler handler, Consumer<ReservationEvent> listener) {
-        return node.reservations(new ReservationSetup(group, () -> handler, listener, CurrentPermit::hasId));
+        return new LedgerReservations(
+                node.services(),
+                ((JdbcLedger) node.services().ledger()).reservations(),
+                new ReservationSetup(group, true, () -> handler, listener, CurrentPermit::hasId));
     }
 
     /** Lets the deadline of every reservation pass, and every pause after a failure. */

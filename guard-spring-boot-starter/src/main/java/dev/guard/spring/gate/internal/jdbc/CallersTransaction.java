@@ -1,10 +1,10 @@
 package dev.guard.spring.gate.internal.jdbc;
+import dev.guard.gate.internal.Caller;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.guard.GuardException;
 import dev.guard.gate.internal.Deadline;
-import dev.guard.gate.internal.Ledger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -85,10 +85,10 @@ public final class CallersTransaction {
         return kindOf(find(deadline));
     }
 
-    Ledger.Caller describe(Deadline deadline) {
+    Caller describe(Deadline deadline) {
         Object transaction = find(deadline);
         boolean holdsConnection = transaction != null || holdsConnection();
-        return new Ledger.Caller(
+        return new Caller(
                 transaction != null,
                 holdsConnection,
                 !holdsConnection && !OtherTransactionManagers.inSeataTransaction(),

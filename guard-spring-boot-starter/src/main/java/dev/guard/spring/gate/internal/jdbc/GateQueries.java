@@ -2,8 +2,8 @@ package dev.guard.spring.gate.internal.jdbc;
 
 import dev.guard.gate.GateFilter;
 import dev.guard.gate.GateState;
-import dev.guard.gate.internal.GateReport;
 import dev.guard.gate.internal.GateRow;
+import dev.guard.gate.internal.sale.GateReport;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.guard.spring.gate.internal.jdbc;
 
 import dev.guard.gate.GateSpec;
-import dev.guard.gate.internal.GateReading;
 import dev.guard.gate.internal.GateRow;
+import dev.guard.gate.internal.sale.GateReading;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;

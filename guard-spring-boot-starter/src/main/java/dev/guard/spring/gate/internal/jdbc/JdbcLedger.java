@@ -1,4 +1,34 @@
 package dev.guard.spring.gate.internal.jdbc;
+import dev.guard.GuardException;
+import dev.guard.gate.Audit;
+import dev.guard.gate.Claim;
+import dev.guard.gate.GateFilter;
+import dev.guard.gate.Permit;
+import dev.guard.gate.internal.Caller;
+import dev.guard.gate.internal.Deadline;
+import dev.guard.gate.internal.GateRow;
+import dev.guard.gate.internal.room.RoomLedger;
+import dev.guard.gate.internal.sale.GateReading;
+import dev.guard.gate.internal.sale.GateReport;
+import dev.guard.gate.internal.sale.Ledger;
+import dev.guard.gate.internal.sale.MemberCounts;
+import dev.guard.gate.internal.sale.PendingClaims;
+import dev.guard.gate.internal.sale.PendingLedger;
+import dev.guard.gate.internal.sale.Refund;
+import dev.guard.gate.internal.sale.Sale;
+import dev.guard.internal.redis.Backend;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 import dev.guard.GuardException;
 import dev.guard.gate.Audit;
@@ -6,16 +36,16 @@ import dev.guard.gate.Claim;
 import dev.guard.gate.GateFilter;
 import dev.guard.gate.Permit;
 import dev.guard.gate.internal.Deadline;
-import dev.guard.gate.internal.GateReading;
-import dev.guard.gate.internal.GateReport;
+import dev.guard.gate.internal.sale.GateReading;
+import dev.guard.gate.internal.sale.GateReport;
 import dev.guard.gate.internal.GateRow;
-import dev.guard.gate.internal.Ledger;
-import dev.guard.gate.internal.MemberCounts;
-import dev.guard.gate.internal.PendingClaims;
-import dev.guard.gate.internal.PendingLedger;
-import dev.guard.gate.internal.Refund;
-import dev.guard.gate.internal.RoomLedger;
-import dev.guard.gate.internal.Sale;
+import dev.guard.gate.internal.sale.Ledger;
+import dev.guard.gate.internal.sale.MemberCounts;
+import dev.guard.gate.internal.sale.PendingClaims;
+import dev.guard.gate.internal.sale.PendingLedger;
+import dev.guard.gate.internal.sale.Refund;
+import dev.guard.gate.internal.room.RoomLedger;
+import dev.guard.gate.internal.sale.Sale;
 import dev.guard.internal.redis.Backend;
 import java.time.Clock;
 import java.time.Instant;
@@ -88,10 +118,9 @@ public final class JdbcLedger implements Ledger {
 
     @Override
     public RoomLedger rooms() {
-        return new JdbcRoomLedger(transactions);
+        return new JdbcRoomLedger(transactions, caller);
     }
 
-    @Override
     public JdbcReservationLedger reservations() {
         return reservations;
     }

@@ -5,17 +5,15 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.guard.gate.Permit;
 import dev.guard.gate.internal.Deadline;
 import dev.guard.gate.internal.GateRow;
-import dev.guard.gate.internal.PendingLedger;
-import dev.guard.gate.internal.Refund;
-import dev.guard.gate.internal.ReservationLedger;
-import dev.guard.gate.internal.Sale;
+import dev.guard.gate.internal.sale.PendingLedger;
+import dev.guard.gate.internal.sale.Refund;
+import dev.guard.gate.internal.sale.Sale;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Pending claims, as rows of {@link ReservationTable} beside ordinary claims. */
@@ -67,16 +65,9 @@ final class JdbcPendingLedger implements PendingLedger {
     }
 
     @Override
-    public boolean complete(
-            Permit permit, ReservationLedger.@Nullable Terms terms, boolean mayBeSwept, Deadline deadline) {
-        Function<Statements, Boolean> complete = sql -> terms == null
-                ? new PendingRows(sql).deletePending(permit.id())
-                : new PendingRows(sql).reserve(permit.id(), terms);
-        // Under snapshot isolation, meeting a row that a sweep has deleted would abort the order. Guarding against that
-        // takes statements.
-        return mayBeSwept
-                ? transactions.writeBeforeCommit(deadline, complete)
-                : transactions.writeOwnRowBeforeCommit(deadline, complete);
+    public boolean complete(Permit permit, boolean mayBeSwept, Deadline deadline) {
+        return transactions.writeOwnRowBeforeCommit(
+                mayBeSwept, deadline, sql -> new PendingRows(sql).deletePending(permit.id()));
     }
 
     @Override

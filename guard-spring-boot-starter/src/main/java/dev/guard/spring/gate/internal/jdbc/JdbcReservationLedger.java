@@ -1,14 +1,41 @@
 package dev.guard.spring.gate.internal.jdbc;
+import dev.guard.GuardException;
+import dev.guard.gate.Claim;
+import dev.guard.gate.Permit;
+import dev.guard.gate.internal.CartIds;
+import dev.guard.gate.internal.Deadline;
+import dev.guard.gate.internal.reservation.ReservationLedger;
+import dev.guard.gate.internal.reservation.ReservationRow;
+import dev.guard.gate.internal.reservation.ReservationState;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.function.SingletonSupplier;
 
 import dev.guard.GuardException;
 import dev.guard.gate.Claim;
 import dev.guard.gate.Permit;
 import dev.guard.gate.internal.CartIds;
 import dev.guard.gate.internal.Deadline;
-import dev.guard.gate.internal.ReservationLedger;
-import dev.guard.gate.internal.ReservationRow;
-import dev.guard.gate.internal.ReservationState;
-import dev.guard.gate.internal.Sale;
+import dev.guard.gate.internal.reservation.ReservationLedger;
+import dev.guard.gate.internal.reservation.ReservationRow;
+import dev.guard.gate.internal.reservation.ReservationState;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
@@ -37,7 +64,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
     private final Transactions transactions;
     private final CallersTransaction caller;
     private final Supplier<PlatformTransactionManager> manager;
-    private final SweptDatabases swept = new SweptDatabases();
+    private final UnsweptReservations unswept;
     private final Clock clock;
 
     JdbcReservationLedger(Transactions transactions, CallersTransaction caller, Clock clock) {
@@ -45,37 +72,51 @@ public final class JdbcReservationLedger implements ReservationLedger {
         this.caller = caller;
         this.manager = SingletonSupplier.of(() -> caller.managers().forLedger());
         this.clock = clock;
+        this.unswept = new UnsweptReservations(clock);
     }
 
     @Override
-    public List<Sale> reserve(List<Permit> permits, Terms terms, Deadline deadline, Runnable whenNew) {
+    public Reserved reserve(List<Permit> permits, Terms terms, Deadline deadline) {
         ReservationWriter writer = new ReservationWriter(permits, terms, clock.millis());
         try {
-            List<Sale> sales = transactions.writeRepeatably(deadline, sql -> {
-                swept.warnIfNot(sql);
-                return writer.run(sql);
+            return transactions.writeRepeatably(deadline, sql -> {
+                Reserved reserved = writer.run(sql);
+                unswept.lookFor(sql, terms.group());
+                return reserved;
             });
-            if (writer.hasMadeIt()) {
-                whenNew.run();
-            }
-            return sales;
         } catch (ReservationWriter.Refused refused) {
-            return List.of(refused.sale);
+            return new Reserved(List.of(refused.sale), false);
         }
     }
 
     @Override
-    public Payment pay(String id, Deadline deadline) {
+    public boolean reservePending(Permit permit, Terms terms, boolean mayBeSwept, Deadline deadline) {
+        return transactions.writeOwnRowBeforeCommit(
+                mayBeSwept, deadline, sql -> new PendingRows(sql).reserve(permit.id(), terms));
+    }
+
+    @Override
+    public Standing pay(String id, Deadline deadline) {
+        return changeIfUnpaid(id, deadline, (table, ids) -> table.setState(ids, ReservationState.PAID));
+    }
+
+    @Override
+    public boolean extend(String id, Duration fromNow, Deadline deadline) {
+        return changeIfUnpaid(id, deadline, (table, ids) -> table.setDeadline(ids.get(0), fromNow, 0)).unpaid() != null;
+    }
+
+    /** Locks the reservation, and gives its permits' ids to the change if it is unpaid and all its claims stand. */
+    private Standing changeIfUnpaid(String id, Deadline deadline, BiConsumer<ReservationTable, List<String>> change) {
         List<String> ids = CartIds.permitsOf(id);
         return transactions.writeRepeatably(deadline, sql -> {
             ReservationTable table = new ReservationTable(sql);
             ReservationRow row = table.lockIfPresent(ids.get(0)).orElse(null);
             boolean stands = (row == null || row.isSale()) && claimsStand(sql, ids, row != null);
             if (!stands || row == null || !row.isUnpaid()) {
-                return new Payment(stands, null);
+                return new Standing(stands, null);
             }
-            table.setState(ids, ReservationState.PAID);
-            return new Payment(true, row);
+            change.accept(table, ids);
+            return new Standing(true, row);
         });
     }
 
@@ -89,22 +130,6 @@ public final class JdbcReservationLedger implements ReservationLedger {
             standing = new ClaimTable(sql).standing(ids, true);
         }
         return standing.size() == ids.size() && !standing.contains(false);
-    }
-
-    @Override
-    public boolean extend(String id, Duration fromNow, Deadline deadline) {
-        List<String> ids = CartIds.permitsOf(id);
-        return transactions.writeRepeatably(deadline, sql -> {
-            ReservationTable table = new ReservationTable(sql);
-            boolean open = table.lockIfPresent(ids.get(0))
-                            .filter(ReservationRow::isUnpaid)
-                            .isPresent()
-                    && claimsStand(sql, ids, true);
-            if (open) {
-                table.setDeadline(ids.get(0), fromNow, 0);
-            }
-            return open;
-        });
     }
 
     @Override
@@ -193,7 +218,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
     @Override
     public List<ReservationRow> overdue(String group, Set<String> exceptGates, int limit, Deadline deadline) {
         return transactions.read(deadline, sql -> {
-            swept.add(sql);
+            unswept.sweeping(sql);
             return new ReservationTable(sql).overdue(group, exceptGates, limit);
         });
     }
@@ -201,7 +226,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
     @Override
     public Optional<String> groupBehindBy(Duration time, String exceptGroup, Deadline deadline) {
         return transactions.report(
-                deadline, sql -> new ReservationTable(sql).overdueBy(time, exceptGroup).map(ReservationRow::group));
+                deadline, sql -> new ReservationTable(sql).otherGroupOverdueBy(time, exceptGroup));
     }
 
     @Override

@@ -1,13 +1,24 @@
 package dev.guard.spring.gate.internal.jdbc;
+import dev.guard.gate.internal.Caller;
+import dev.guard.gate.internal.Deadline;
+import dev.guard.gate.internal.room.LineNote;
+import dev.guard.gate.internal.room.RoomLedger;
+import dev.guard.gate.internal.room.RoomReading;
+import java.util.Optional;
 
 import dev.guard.gate.internal.Deadline;
-import dev.guard.gate.internal.LineNote;
-import dev.guard.gate.internal.RoomLedger;
-import dev.guard.gate.internal.RoomReading;
+import dev.guard.gate.internal.room.LineNote;
+import dev.guard.gate.internal.room.RoomLedger;
+import dev.guard.gate.internal.room.RoomReading;
 import java.util.Optional;
 
 /** Waiting rooms, as rows of {@link RoomTable}. */
-record JdbcRoomLedger(Transactions transactions) implements RoomLedger {
+record JdbcRoomLedger(Transactions transactions, CallersTransaction callers) implements RoomLedger {
+
+    @Override
+    public Caller caller(Deadline deadline) {
+        return callers.describe(deadline);
+    }
 
     @Override
     public Optional<RoomReading> read(String key, Deadline deadline) {

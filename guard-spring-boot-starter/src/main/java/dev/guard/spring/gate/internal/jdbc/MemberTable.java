@@ -2,7 +2,7 @@ package dev.guard.spring.gate.internal.jdbc;
 
 import dev.guard.gate.Claim;
 import dev.guard.gate.internal.GateRow;
-import dev.guard.gate.internal.MemberCounts;
+import dev.guard.gate.internal.sale.MemberCounts;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -1,9 +1,9 @@
 package dev.guard.spring.gate.internal.jdbc;
 
 import dev.guard.gate.Permit;
-import dev.guard.gate.internal.PendingLedger;
-import dev.guard.gate.internal.ReservationLedger;
-import dev.guard.gate.internal.ReservationState;
+import dev.guard.gate.internal.reservation.ReservationLedger;
+import dev.guard.gate.internal.reservation.ReservationState;
+import dev.guard.gate.internal.sale.PendingLedger;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

@@ -3,7 +3,7 @@ package dev.guard.spring.gate.internal.jdbc;
 import dev.guard.gate.Claim;
 import dev.guard.gate.Permit;
 import dev.guard.gate.internal.GateRow;
-import dev.guard.gate.internal.Refund;
+import dev.guard.gate.internal.sale.Refund;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

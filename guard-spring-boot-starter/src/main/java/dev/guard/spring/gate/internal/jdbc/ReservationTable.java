@@ -1,14 +1,14 @@
 package dev.guard.spring.gate.internal.jdbc;
 
-import static dev.guard.gate.internal.ReservationState.CANCELLED;
-import static dev.guard.gate.internal.ReservationState.PAID;
-import static dev.guard.gate.internal.ReservationState.UNPAID;
-import static dev.guard.gate.internal.ReservationState.UNPAID_IN_CART;
+import static dev.guard.gate.internal.reservation.ReservationState.CANCELLED;
+import static dev.guard.gate.internal.reservation.ReservationState.PAID;
+import static dev.guard.gate.internal.reservation.ReservationState.UNPAID;
+import static dev.guard.gate.internal.reservation.ReservationState.UNPAID_IN_CART;
 
 import dev.guard.gate.Permit;
-import dev.guard.gate.internal.ReservationLedger;
-import dev.guard.gate.internal.ReservationRow;
-import dev.guard.gate.internal.ReservationState;
+import dev.guard.gate.internal.reservation.ReservationLedger;
+import dev.guard.gate.internal.reservation.ReservationRow;
+import dev.guard.gate.internal.reservation.ReservationState;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -132,14 +132,18 @@ record ReservationTable(Statements sql) {
                 " WHERE " + IS_UNPAID + " AND app_group = ? AND failures > 0 ORDER BY deadline LIMIT " + limit, group);
     }
 
-    Optional<ReservationRow> overdueBy(Duration time, String exceptGroup) {
-        return select(
-                        " WHERE " + IS_UNPAID + " AND app_group <> ? AND deadline + ? < "
-                                + sql.dialect().now() + " LIMIT 1",
-                        exceptGroup,
-                        time.toMillis())
-                .stream()
-                .findFirst();
+    boolean hasOverdueBy(Duration time, String group) {
+        return firstOverdueBy(time, "=", group).isPresent();
+    }
+
+    Optional<String> otherGroupOverdueBy(Duration time, String group) {
+        return firstOverdueBy(time, "<>", group).map(ReservationRow::group);
+    }
+
+    private Optional<ReservationRow> firstOverdueBy(Duration time, String comparison, String group) {
+        String condition = " WHERE " + IS_UNPAID + " AND app_group " + comparison + " ? AND deadline < "
+                + sql.dialect().now() + " - ? LIMIT 1";
+        return select(condition, group, time.toMillis()).stream().findFirst();
     }
 
     ReservationLedger.Counts count(String group) {

@@ -1,11 +1,11 @@
 package dev.guard.spring.gate.internal.jdbc;
 
 import dev.guard.gate.Permit;
-import dev.guard.gate.internal.ConfirmResult;
-import dev.guard.gate.internal.ReservationLedger;
-import dev.guard.gate.internal.ReservationRow;
-import dev.guard.gate.internal.ReservationState;
-import dev.guard.gate.internal.Sale;
+import dev.guard.gate.internal.reservation.ReservationLedger;
+import dev.guard.gate.internal.reservation.ReservationRow;
+import dev.guard.gate.internal.reservation.ReservationState;
+import dev.guard.gate.internal.sale.ConfirmResult;
+import dev.guard.gate.internal.sale.Sale;
 import java.util.List;
 import org.springframework.dao.DuplicateKeyException;
 
@@ -35,7 +35,7 @@ final class ReservationWriter {
         this.sales = new SaleWriter(now);
     }
 
-    List<Sale> run(Statements sql) {
+    ReservationLedger.Reserved run(Statements sql) {
         Permit first = permits.get(0);
         // As in SaleWriter, a row is looked for with a lock only once it is known to exist.
         ReservationRow earlier =
@@ -56,13 +56,9 @@ final class ReservationWriter {
         if (earlier == null && result.get(0).sold().isEmpty()) {
             throw new Refused(Sale.refusing(first, ConfirmResult.SOLD_FOR_GOOD));
         }
+        // A try whose commit's answer was lost counts as this call's.
         hasMadeIt |= earlier == null || earlier.state() == ReservationState.PENDING;
-        return result;
-    }
-
-    /** False if the reservation existed before this call. A try whose commit's answer was lost counts as this call's. */
-    boolean hasMadeIt() {
-        return hasMadeIt;
+        return new ReservationLedger.Reserved(result, hasMadeIt);
     }
 
     private void insert(Statements sql) {

@@ -2,8 +2,8 @@ package dev.guard.spring.gate.internal.jdbc;
 
 import dev.guard.gate.WaitingRoom;
 import dev.guard.gate.internal.GateRow;
-import dev.guard.gate.internal.LineNote;
-import dev.guard.gate.internal.RoomReading;
+import dev.guard.gate.internal.room.LineNote;
+import dev.guard.gate.internal.room.RoomReading;
 import java.security.SecureRandom;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -2,7 +2,7 @@ package dev.guard.spring.gate.internal.jdbc;
 
 import dev.guard.gate.Permit;
 import dev.guard.gate.internal.GateRow;
-import dev.guard.gate.internal.Sale;
+import dev.guard.gate.internal.sale.Sale;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

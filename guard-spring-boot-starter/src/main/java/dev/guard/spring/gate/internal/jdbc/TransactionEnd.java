@@ -1,6 +1,6 @@
 package dev.guard.spring.gate.internal.jdbc;
 
-import dev.guard.gate.internal.Ledger;
+import dev.guard.gate.internal.sale.Ledger;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.transaction.support.TransactionSynchronization;

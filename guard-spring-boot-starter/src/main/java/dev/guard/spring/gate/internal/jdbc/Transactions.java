@@ -71,8 +71,9 @@ final class Transactions {
         return run(Access.LAST_WRITE, deadline, work);
     }
 
-    <T> T writeOwnRowBeforeCommit(Deadline deadline, Function<Statements, T> work) {
-        return run(Access.LAST_STATEMENT, deadline, work);
+    /** Under snapshot isolation, meeting a row that a sweep has deleted would abort the order. Guarding against that takes statements. */
+    <T> T writeOwnRowBeforeCommit(boolean mayBeSwept, Deadline deadline, Function<Statements, T> work) {
+        return run(mayBeSwept ? Access.LAST_WRITE : Access.LAST_STATEMENT, deadline, work);
     }
 
     private <T> T run(Access access, Deadline ownDeadline, Function<Statements, T> work) {

@@ -1,0 +1,74 @@
+package dev.guard.gate.internal.hold;
+import dev.guard.gate.Permit;
+import dev.guard.internal.redis.Backend;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+import dev.guard.gate.Permit;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns buyers away before they reach SQL. It keeps only snapshots that go stale and holds that expire, so it may lose
+ * anything at any time. Every operation is safe to run twice.
+ */
+public interface HoldStore {
+    /** The most updates that one {@link #sync} may carry. */
+    int MAX_UPDATES = 120;
+
+    /** How long a caller's own permit id is remembered. The ledger remembers a sold one for good. */
+    Duration RECEIPT_LIFE = Duration.ofMinutes(10);
+
+    /** Given in place of a lease by a writer who has none. Its snapshot is kept unless the store has a newer one. */
+    String NO_LEASE = "";
+
+    /** Given in place of a lease by the writer who opened, reset or deleted the gate. It replaces any other epoch. */
+    String NEW_EPOCH = "*";
+
+    /**
+     * What has changed for one member.
+     *
+     * @param hold a hold to drop, because it was confirmed, refused or released
+     * @param owned how many tokens the member owned at the snapshot's version
+     */
+    record MemberUpdate(
+            String member, @Nullable Hold hold, @Nullable Long owned) {}
+
+    static HoldStore on(Backend backend) {
+        return backend.redis()
+                .<HoldStore>map(redis -> new RedisHoldStore(redis, backend.keyPrefix()))
+                .orElseGet(() -> new MemoryHoldStore(backend));
+    }
+
+    AcquireResult acquire(String key, String member, Hold hold);
+
+    /** Stores a snapshot and applies the updates. A caller who has the lease gives its hold's name. */
+    void sync(String key, @Nullable GateSnapshot snapshot, String lease, List<MemberUpdate> updates);
+
+    /**
+     * Stores the snapshot of a refresh, which may come from a stale read, unless the store has one that may be newer.
+     *
+     * @return false if the caller still has the lease, and must now {@link #sync} a row that it has read with a lock
+     */
+    boolean offer(String key, GateSnapshot snapshot, String lease);
+
+    /** The tokens under each gate's live holds, in the order of the keys. */
+    List<Long> held(List<String> keys);
+
+    /** Moves a live hold's deadline to this time from now. False if it has expired or is gone. */
+    boolean extend(Permit permit, Duration fromNow);
+
+    /** Does nothing to a cooldown of another epoch. */
+    void endCooldown(String key, String member, long epoch);
+
+    Optional<String> receipt(String permitId);
+
+    /** Stores a receipt unless the id has one, and returns the id's receipt afterwards. */
+    String addReceipt(String permitId, String receipt);
+
+    void putReceipt(String permitId, String receipt);
+}

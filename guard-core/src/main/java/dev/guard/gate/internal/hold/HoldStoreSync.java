@@ -1,0 +1,83 @@
+package dev.guard.gate.internal.hold;
+import dev.guard.GuardException;
+import dev.guard.gate.Permit;
+import dev.guard.gate.internal.GateDefaults;
+import dev.guard.gate.internal.GateRow;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import dev.guard.GuardException;
+import dev.guard.gate.Permit;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells the hold store what SQL said. A message that is lost does no harm: snapshots go stale, and holds expire. */
+public final class HoldStoreSync {
+    private static final Logger log = LoggerFactory.getLogger(HoldStoreSync.class);
+
+    private final HoldStore store;
+    private final RefusalCache refusals;
+    private final GateDefaults defaults;
+
+    public HoldStoreSync(HoldStore store, RefusalCache refusals, GateDefaults defaults) {
+        this.store = store;
+        this.refusals = refusals;
+        this.defaults = defaults;
+    }
+
+    /** A null row says that there is no such gate. */
+    public void publish(String key, @Nullable GateRow row, String lease, List<HoldStore.MemberUpdate> updates) {
+        ifReachable(() -> store.sync(key, snapshotOf(row), lease, updates));
+        refusals.forget(key);
+    }
+
+    /** For tokens that have come back, with what their members own now. */
+    public void publishCredit(GateRow row, Map<String, Long> owned) {
+        List<HoldStore.MemberUpdate> updates = owned.entrySet().stream()
+                .map(member -> new HoldStore.MemberUpdate(member.getKey(), null, member.getValue()))
+                .toList();
+        publish(row.key(), row, HoldStore.NO_LEASE, updates);
+    }
+
+    /** Offers a row that was read with no lock. False if the store wants it read again with one. */
+    public boolean offer(String key, @Nullable GateRow row, String lease) {
+        boolean settled = store.offer(key, snapshotOf(row), lease);
+        refusals.forget(key);
+        return settled;
+    }
+
+    private GateSnapshot snapshotOf(@Nullable GateRow row) {
+        return row == null ? GateSnapshot.OF_NO_GATE : GateSnapshot.of(row, defaults);
+    }
+
+    public void release(Permit permit) {
+        HoldStore.MemberUpdate update = new HoldStore.MemberUpdate(permit.member(), Hold.of(permit), null);
+        ifReachable(() -> store.sync(permit.key(), null, HoldStore.NO_LEASE, List.of(update)));
+    }
+
+    public void endCooldown(Permit permit) {
+        ifReachable(() -> store.endCooldown(permit.key(), permit.member(), permit.epoch()));
+    }
+
+    /** Leaves the gate as if the permit had never been acquired. */
+    public void withdraw(Permit permit) {
+        release(permit);
+        endCooldown(permit);
+    }
+
+    /** Throws nothing, since the caller's write may be committed by now and must not look as if it had failed. */
+    public static void ifReachable(Runnable write) {
+        try {
+            write.run();
+        } catch (GuardException down) {
+            log.debug("An update of a gate did not reach Redis", down);
+        } catch (IllegalStateException bug) {
+            log.error("Redis rejected an update of a gate", bug);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package dev.guard.gate.internal.hold;
+
+import dev.guard.gate.Permit;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.Script;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.support.KeyText;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The hold store in Redis. {@code gate.lua} describes the keys; those of one gate share a Cluster slot. */
+public final class RedisHoldStore implements HoldStore {
+    private static final Script ACQUIRE = Script.load(RedisHoldStore.class, "gate.lua", "acquire.lua");
+    private static final Script SYNC = Script.load(RedisHoldStore.class, "gate.lua", "sync.lua");
+    private static final Script HELD = Script.load(RedisHoldStore.class, "gate.lua", "held.lua");
+    private static final Script EXTEND = Script.load(RedisHoldStore.class, "gate.lua", "extend.lua");
+    private static final Script COOLDOWN = Script.load(RedisHoldStore.class, "cooldown.lua");
+    private static final Script RECEIPT = Script.load(RedisHoldStore.class, "receipt.lua");
+    private static final AcquireResult.Outcome[] OUTCOMES = AcquireResult.Outcome.values();
+    private static final List<String> NO_SNAPSHOT = Collections.nCopies(10, "");
+    private static final String LIFE = Long.toString(RECEIPT_LIFE.toMillis());
+
+    /** How many gates one round trip asks about. A client that cannot pipeline must get through them within one deadline. */
+    private static final int GATES_AT_ONCE = 128;
+
+    private final ScriptRunner redis;
+    private final String prefix;
+
+    RedisHoldStore(ScriptRunner redis, String keyPrefix) {
+        this.redis = redis;
+        this.prefix = keyPrefix + "g:";
+    }
+
+    @Override
+    public AcquireResult acquire(String key, String member, Hold hold) {
+        String snapshotKey = snapshotKey(key);
+        Reply reply = redis.run(
+                ACQUIRE,
+                List.of(snapshotKey, holdsKey(snapshotKey), memberKey(snapshotKey, member)),
+                hold.chosenId() ? List.of(hold.name(), "chosen") : List.of(hold.name()));
+        return resultOf(reply, true);
+    }
+
+    /** A reply starts with its outcome and value. What follows is the stock, unless a line has added its report. */
+    public static AcquireResult resultOf(Reply reply, boolean mayHaveStock) {
+        Stock stock =
+                mayHaveStock && reply.size() > 2 ? new Stock(reply.number(2), reply.number(3), reply.number(4)) : null;
+        return new AcquireResult(OUTCOMES[(int) reply.number(0)], reply.number(1), stock);
+    }
+
+    @Override
+    public void sync(String key, @Nullable GateSnapshot snapshot, String lease, List<MemberUpdate> updates) {
+        send(key, snapshot, lease, updates);
+    }
+
+    @Override
+    public boolean offer(String key, GateSnapshot snapshot, String lease) {
+        return send(key, snapshot, "?" + lease, List.of()).size() == 0;
+    }
+
+    private Reply send(String key, @Nullable GateSnapshot snapshot, String lease, List<MemberUpdate> updates) {
+        String snapshotKey = snapshotKey(key);
+        List<String> keys = new ArrayList<>(List.of(snapshotKey, holdsKey(snapshotKey)));
+        List<String> args = new ArrayList<>(List.of(lease));
+        args.addAll(snapshot == null ? NO_SNAPSHOT : fields(snapshot));
+        for (MemberUpdate update : updates) {
+            keys.add(memberKey(snapshotKey, update.member()));
+            args.add(update.hold() == null ? "" : update.hold().name());
+            args.add(update.owned() == null ? "" : update.owned().toString());
+        }
+        return redis.run(SYNC, keys, args);
+    }
+
+    private static List<String> fields(GateSnapshot snapshot) {
+        return List.of(
+                Long.toString(snapshot.epoch()),
+                Long.toString(snapshot.version()),
+                Long.toString(snapshot.remaining()),
+                snapshot.state().name().toLowerCase(Locale.ROOT),
+                Long.toString(snapshot.limit()),
+                Long.toString(snapshot.opens()),
+                Long.toString(snapshot.closes()),
+                Long.toString(snapshot.cooldown()),
+                Long.toString(snapshot.holdTtl()),
+                snapshot.hasRoom() ? "1" : "0");
+    }
+
+    @Override
+    public List<Long> held(List<String> keys) {
+        return askEach(keys, this::held);
+    }
+
+    public static <T> List<T> askEach(List<String> keys, Function<String, CompletableFuture<T>> question) {
+        List<T> answers = new ArrayList<>(keys.size());
+        for (int from = 0; from < keys.size(); from += GATES_AT_ONCE) {
+            List<CompletableFuture<T>> asked = keys.subList(from, Math.min(from + GATES_AT_ONCE, keys.size())).stream()
+                    .map(question)
+                    .toList();
+            asked.forEach(answer -> answers.add(ScriptRunner.await(answer)));
+        }
+        return answers;
+    }
+
+    private CompletableFuture<Long> held(String key) {
+        return redis.submit(HELD, List.of(holdsKey(snapshotKey(key))), List.of())
+                .thenCompose(
+                        reply -> reply.size() == 0 ? held(key) : CompletableFuture.completedFuture(reply.number(0)));
+    }
+
+    @Override
+    public boolean extend(Permit permit, Duration fromNow) {
+        String snapshotKey = snapshotKey(permit.key());
+        Reply reply = redis.run(
+                EXTEND,
+                List.of(snapshotKey, holdsKey(snapshotKey), memberKey(snapshotKey, permit.member())),
+                List.of(Hold.of(permit).name(), Long.toString(permit.epoch()), Long.toString(fromNow.toMillis())));
+        return reply.number(0) == 1;
+    }
+
+    @Override
+    public void endCooldown(String key, String member, long epoch) {
+        redis.run(COOLDOWN, List.of(memberKey(snapshotKey(key), member)), List.of(Long.toString(epoch)));
+    }
+
+    @Override
+    public Optional<String> receipt(String permitId) {
+        Reply reply = onReceipt(permitId, "get");
+        return reply.size() == 0 ? Optional.empty() : Optional.of(reply.text(0));
+    }
+
+    @Override
+    public String addReceipt(String permitId, String receipt) {
+        return onReceipt(permitId, "add", receipt, LIFE).text(0);
+    }
+
+    @Override
+    public void putReceipt(String permitId, String receipt) {
+        onReceipt(permitId, "put", receipt, LIFE);
+    }
+
+    private Reply onReceipt(String permitId, String... args) {
+        return redis.run(RECEIPT, List.of(prefix + "id:" + KeyText.tail(permitId)), List.of(args));
+    }
+
+    public String snapshotKey(String key) {
+        return prefix + '{' + KeyText.tail(key) + '}';
+    }
+
+    public static String holdsKey(String snapshotKey) {
+        return snapshotKey + ":h";
+    }
+
+    public static String memberKey(String snapshotKey, String member) {
+        return snapshotKey + ":m:" + KeyText.tail(member);
+    }
+}

@@ -1,0 +1,135 @@
+package dev.guard.gate.internal.reservation;
+
+import dev.guard.gate.Bounds;
+import dev.guard.gate.Cart;
+import dev.guard.gate.Permit;
+import dev.guard.gate.ReservationEvent;
+import dev.guard.gate.Reservations;
+import dev.guard.gate.internal.Caller;
+import dev.guard.gate.internal.CartIds;
+import dev.guard.gate.internal.Deadline;
+import dev.guard.gate.internal.sale.Checkout;
+import dev.guard.gate.internal.sale.Decisions;
+import dev.guard.gate.internal.sale.GateWaits;
+import dev.guard.gate.internal.sale.Ledger;
+import dev.guard.gate.internal.sale.OrderSale;
+import dev.guard.gate.internal.sale.OrderSales;
+import dev.guard.gate.internal.sale.SaleServices;
+import java.time.Duration;
+import java.util.List;
+
+/** Reservations over a ledger. The documentation of {@code dev.guard.gate.internal} explains the protocol. */
+public final class LedgerReservations implements Reservations {
+    private final Ledger ledger;
+    private final ReservationLedger reservations;
+    private final Checkout checkout;
+    private final OrderSales orders;
+    private final GateWaits waits;
+    private final Decisions decisions;
+    private final ReservationSetup setup;
+    private final ReservationEvents events;
+    private final Cancellations cancellations;
+    private final OverdueReservations overdue;
+
+    public LedgerReservations(SaleServices sales, ReservationLedger reservations, ReservationSetup setup) {
+        this.ledger = sales.ledger();
+        this.reservations = reservations;
+        this.checkout = sales.checkout();
+        this.orders = sales.orders();
+        this.waits = sales.waits();
+        this.decisions = sales.decisions();
+        this.setup = setup;
+        this.events = new ReservationEvents(ledger, setup.listener());
+        this.cancellations = new Cancellations(reservations, checkout, waits, decisions, setup, events);
+        this.overdue = new OverdueReservations(reservations, cancellations, waits, setup.group());
+    }
+
+    public OverdueReservations overdue() {
+        return overdue;
+    }
+
+    @Override
+    public void reserve(Permit permit, Duration payWithin) {
+        decisions.count("reserve", () -> reserve(List.of(CartIds.alone(permit)), terms(payWithin)));
+    }
+
+    @Override
+    public void reserve(Cart cart, Duration payWithin) {
+        decisions.count("reserve", () -> reserve(CartIds.permitsOf(cart), terms(payWithin)));
+    }
+
+    private void reserve(List<Permit> permits, ReservationLedger.Terms terms) {
+        Deadline deadline = waits.forBuyer();
+        ReservationLedger.Reserved reserved = checkout.confirmAlone(
+                permits,
+                deadline,
+                () -> reservations.reserve(permits, terms, deadline),
+                ReservationLedger.Reserved::sales);
+        if (reserved.isNew()) {
+            events.publishOnCommit(ReservationEvent.Type.RESERVED, permits.get(0));
+        }
+    }
+
+    /** Stands for {@link #reserve(Permit, Duration)} in an order's transaction, and is faster in a crowd. */
+    public OrderSale beginOrder(Permit permit, Duration payWithin) {
+        ReservationLedger.Terms terms = terms(payWithin);
+        return orders.begin(permit, "reserve", new OrderSales.LastStep() {
+            @Override
+            public boolean completePendingClaim(boolean mayBeSwept, Deadline deadline) {
+                boolean reserved = reservations.reservePending(permit, terms, mayBeSwept, deadline);
+                if (reserved) {
+                    events.publishOnCommit(ReservationEvent.Type.RESERVED, permit);
+                }
+                return reserved;
+            }
+
+            @Override
+            public void confirm() {
+                reserve(List.of(permit), terms);
+            }
+        });
+    }
+
+    private ReservationLedger.Terms terms(Duration payWithin) {
+        setup.requireSweeper();
+        return new ReservationLedger.Terms(setup.group(), Bounds.fromNow("time to pay", payWithin));
+    }
+
+    @Override
+    public boolean markPaid(String id) {
+        ReservationLedger.Standing payment = reservations.pay(Bounds.name("id", id), waits.forBuyer());
+        if (!payment.stands() && setup.isBeingSold().test(id)) {
+            throw new IllegalStateException(
+                    "A @SeckillGate method's sale is made at its commit, so it cannot be paid yet."
+                            + " For an order that is paid at once, end the method with Reservations.reserve and then markPaid.");
+        }
+        if (payment.unpaid() != null) {
+            events.publishOnCommit(ReservationEvent.Type.PAID, payment.unpaid().permit());
+        }
+        decisions.note("pay", !payment.stands() ? "too_late" : payment.unpaid() == null ? "ignored" : "allowed");
+        return payment.stands();
+    }
+
+    @Override
+    public boolean cancel(String id) {
+        return decisions.allowedOrIgnored("cancel", cancellations.cancel(Bounds.name("id", id)));
+    }
+
+    @Override
+    public boolean extend(String id, Duration fromNow) {
+        Bounds.name("id", id);
+        Bounds.fromNow("time to pay", fromNow);
+        return decisions.allowedOrIgnored("extend", reservations.extend(id, fromNow, waits.forBuyer()));
+    }
+
+    @Override
+    public int cancelOverdue() {
+        setup.requireHandler();
+        Caller caller = ledger.caller(waits.forBuyer());
+        if (caller.inTransaction()) {
+            // One handler that throws would roll back all the others.
+            throw new IllegalStateException("Call Reservations.cancelOverdue outside any transaction.");
+        }
+        return overdue.cancelAllOnThisThread();
+    }
+}

@@ -1,0 +1,187 @@
+package dev.guard.gate.internal.sale;
+
+import dev.guard.GuardException;
+import dev.guard.gate.Permit;
+import dev.guard.gate.internal.Deadline;
+import dev.guard.gate.internal.GateRow;
+import dev.guard.gate.internal.hold.AcquireResult;
+import dev.guard.gate.internal.hold.Hold;
+import dev.guard.gate.internal.hold.HoldStore;
+import dev.guard.gate.internal.hold.HoldStoreSync;
+import dev.guard.gate.internal.hold.RefusalCache;
+import dev.guard.gate.internal.room.RoomStore.Attempt;
+import dev.guard.gate.internal.room.Rooms;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the store for a hold, and rereads the gate's row when the store gives this caller the lease. */
+final class Acquirer {
+    /** Longer than a lease, so that a waiter takes over from a node that died with one. */
+    private static final long MAX_WAIT = TimeUnit.SECONDS.toNanos(2);
+
+    private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long MAX_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long LEASE_MILLIS = 1000;
+    private static final int MAX_REFRESHES = 3;
+
+    private final HoldStore store;
+    private final Ledger ledger;
+    private final HoldStoreSync sync;
+    private final RefusalCache refusals;
+    private final GateWaits waits;
+    private final PendingClaims pending;
+    private final Shortages shortages;
+    private final Rooms rooms;
+
+    Acquirer(
+            HoldStore store,
+            Ledger ledger,
+            HoldStoreSync sync,
+            RefusalCache refusals,
+            GateWaits waits,
+            PendingClaims pending,
+            Shortages shortages,
+            Rooms rooms) {
+        this.rooms = rooms;
+        this.pending = pending;
+        this.shortages = shortages;
+        this.waits = waits;
+        this.store = store;
+        this.ledger = ledger;
+        this.sync = sync;
+        this.refusals = refusals;
+    }
+
+    /** Repeats a refusal that this node has cached for the gate or for this waiter, and otherwise asks the store. */
+    Permit acquireUnlessCached(String key, String member, int quantity, String permitId) {
+        GuardException refusal = cachedRefusal(key, member, quantity);
+        if (refusal != null) {
+            throw refusal;
+        }
+        return acquire(key, member, quantity, permitId);
+    }
+
+    @Nullable
+    GuardException cachedRefusal(String key, String member, int quantity) {
+        GuardException refusal = refusals.find(key);
+        return refusal != null ? rooms.marked(key, refusal) : rooms.earlyAnswer(key, member, quantity);
+    }
+
+    Permit acquire(String key, String member, int quantity, String permitId) {
+        return acquire(key, member, quantity, permitId, Attempt.FIRST);
+    }
+
+    /** For a cart. A gate that has a waiting room refuses it, and the member joins no line. */
+    Permit acquireWithoutWaiting(String key, String member, int quantity, String permitId) {
+        refuseIfCached(key);
+        return acquire(key, member, quantity, permitId, Attempt.WITHOUT_WAITING);
+    }
+
+    private Permit acquire(String key, String member, int quantity, String permitId, Attempt first) {
+        Hold hold = Hold.of(permitId, member, quantity);
+        long start = System.nanoTime();
+        long pause = FIRST_PAUSE;
+        int refreshes = 0;
+        int roomRefreshes = 0;
+        boolean atRoom = rooms.isKnown(key);
+        while (true) {
+            Attempt attempt = first == Attempt.FIRST && roomRefreshes > 0 ? Attempt.AFTER_REFRESH : first;
+            AcquireResult result =
+                    atRoom ? rooms.acquire(key, member, hold, attempt) : store.acquire(key, member, hold);
+            if (result.stock() != null && shortages.mayEndForAcquire(key, quantity, result.stock())) {
+                throw AcquireResult.busy();
+            }
+            switch (result.outcome()) {
+                case HELD -> {
+                    return Permit.of(permitId, key, member, quantity, result.value());
+                }
+                case REFRESH -> {
+                    refuseIf(++refreshes > MAX_REFRESHES, result, key);
+                    refresh(key, hold);
+                }
+                case ROOM -> {
+                    refuseIf(atRoom, result, key);
+                    atRoom = true;
+                }
+                case NO_ROOM -> {
+                    refuseIf(System.nanoTime() - start > MAX_WAIT, result, key);
+                    atRoom = false;
+                }
+                case REFRESH_ROOM -> {
+                    refuseIf(++roomRefreshes > MAX_REFRESHES, result, key);
+                    refreshRoom(key);
+                }
+                case WAIT -> {
+                    refuseIf(
+                            System.nanoTime() - start > MAX_WAIT
+                                    || Thread.currentThread().isInterrupted(),
+                            result,
+                            key);
+                    LockSupport.parkNanos(pause);
+                    pause = Math.min(2 * pause, MAX_PAUSE);
+                    refuseIfCached(key);
+                }
+                case SWEEPING -> refuseIf(System.nanoTime() - start > MAX_WAIT, result, key);
+                case SOLD_OUT, UNKNOWN -> {
+                    GuardException refusal = result.refusal(key);
+                    // A cached refusal goes to every buyer, also to one who wants fewer tokens than this one.
+                    if (result.stock() == null
+                            || quantity == 1
+                            || !shortages.mayEndForAcquire(key, 1, result.stock())) {
+                        refusals.remember(key, refusal, result.value());
+                    }
+                    throw refusal;
+                }
+                default -> throw result.refusal(key);
+            }
+        }
+    }
+
+    /** A row that looks older than the store's snapshot is either a stale read or a restored database. A lock tells which. */
+    private void refresh(String key, Hold hold) {
+        Deadline deadline = waits.forBuyer();
+        GateReading gate = readUnlocked(key, deadline);
+        if (!sync.offer(key, gate == null ? null : gate.row(), hold.name())) {
+            GateRow current = ledger.readLocked(key, deadline).orElse(null);
+            waits.lockedRow(key);
+            sync.publish(key, current, hold.name(), List.of());
+        } else if (gate != null) {
+            shortages.remember(gate, deadline);
+            pending.sweepIfOverdue(gate, deadline);
+        }
+    }
+
+    private @Nullable GateReading readUnlocked(String key, Deadline deadline) {
+        try {
+            return ledger.readUnlocked(key, deadline).orElse(null);
+        } catch (GuardException down) {
+            // Nobody else may ask SQL until the lease ends, so this node's buyers need not wait for it.
+            refusals.remember(key, down, LEASE_MILLIS);
+            throw down;
+        }
+    }
+
+    private void refreshRoom(String key) {
+        try {
+            rooms.refresh(key, waits.forBuyer());
+        } catch (GuardException down) {
+            refusals.remember(key, down, LEASE_MILLIS);
+            throw down;
+        }
+    }
+
+    private void refuseIfCached(String key) {
+        GuardException refusal = refusals.find(key);
+        if (refusal != null) {
+            throw refusal;
+        }
+    }
+
+    private static void refuseIf(boolean givingUp, AcquireResult result, String key) {
+        if (givingUp) {
+            throw result.refusal(key);
+        }
+    }
+}

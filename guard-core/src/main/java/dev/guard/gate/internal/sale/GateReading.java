@@ -1,0 +1,17 @@
+package dev.guard.gate.internal.sale;
+
+import dev.guard.gate.internal.GateRow;
+
+/**
+ * A gate's row and its pending claims, from one statement and so of one instant.
+ *
+ * @param pending the tokens of its pending claims, which the row does not count among the remaining
+ * @param overdue whether one of those claims is past its deadline
+ */
+public record GateReading(GateRow row, long pending, boolean overdue) {
+
+    /** The tokens that are on sale or may come back on sale. Only a refund or a restock raises this. */
+    long unsold() {
+        return row.remaining() + pending;
+    }
+}

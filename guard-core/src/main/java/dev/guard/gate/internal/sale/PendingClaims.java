@@ -1,0 +1,125 @@
+package dev.guard.gate.internal.sale;
+
+import dev.guard.GuardException;
+import dev.guard.gate.Permit;
+import dev.guard.gate.internal.CartIds;
+import dev.guard.gate.internal.Deadline;
+import dev.guard.gate.internal.PermitIds;
+import dev.guard.gate.internal.hold.HoldStoreSync;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Erases the pending claims whose orders were not committed, and puts their tokens on sale again. */
+public final class PendingClaims {
+
+    private static final Logger log = LoggerFactory.getLogger(PendingClaims.class);
+
+    /** A hold is longer than this by default, so that a sweep learns of each deadline before it comes. */
+    private static final Duration MAX_SWEEP_INTERVAL = Duration.ofSeconds(5);
+
+    private static final Duration MIN_SWEEP_INTERVAL = Duration.ofMillis(250);
+    private static final int MAX_IN_A_SWEEP = 500;
+    private static final int MAX_IN_A_BUYERS_SWEEP = 16;
+
+    private static final int MAX_OWED = 10_000;
+
+    /** A locked row makes the sweeping thread wait no longer than this, since other gates need it too. */
+    private static final Duration MAX_WAIT = Duration.ofSeconds(2);
+
+    private final Queue<Permit> owed = new LinkedBlockingQueue<>(MAX_OWED);
+    private final Ledger ledger;
+    private final HoldStoreSync sync;
+    private final GateWaits waits;
+
+    PendingClaims(Ledger ledger, HoldStoreSync sync, GateWaits waits) {
+        this.ledger = ledger;
+        this.sync = sync;
+        this.waits = waits;
+    }
+
+    /** Only Guard's own ids get pending claims, because nobody else can have used them. A cart gets none. */
+    public static boolean isPossibleFor(Permit permit) {
+        return PermitIds.isGenerated(permit.id()) && !CartIds.belongsToACart(permit.id());
+    }
+
+    /** Returns false if the database was unavailable. */
+    boolean erase(Permit permit, Deadline deadline) {
+        try {
+            waits.atRow(
+                            permit.key(),
+                            deadline,
+                            ledger.caller(deadline).holdsConnection(),
+                            () -> ledger.pending().erase(permit, deadline))
+                    .ifPresent(refund -> sync.publishCredit(refund.after(), refund.owned()));
+            return true;
+        } catch (GuardException down) {
+            log.debug("A pending claim is left for a later sweep", down);
+            return false;
+        }
+    }
+
+    /** For a buyer who has no time left to erase its claim. If too many wait for that, the claim stays until its deadline. */
+    void eraseSoon(Permit permit) {
+        owed.offer(permit);
+    }
+
+    /** Erases what {@link #eraseSoon} was given, and returns the time until the next call. With none it runs no statement. */
+    Duration eraseOwed() {
+        Set<String> failing = new HashSet<>();
+        for (int left = owed.size(); left > 0; left--) {
+            Permit permit = owed.remove();
+            if (!eraseUnlessFailing(permit, failing)) {
+                eraseSoon(permit);
+            }
+        }
+        return MIN_SWEEP_INTERVAL;
+    }
+
+    /** A gate that has failed is left for the next round, so that one locked row does not hold up the other gates. */
+    private boolean eraseUnlessFailing(Permit permit, Set<String> failing) {
+        boolean erased = !failing.contains(permit.key()) && erase(permit, Deadline.after(MAX_WAIT));
+        if (!erased) {
+            failing.add(permit.key());
+        }
+        return erased;
+    }
+
+    /** Erases the overdue claims of all gates, and returns the time until the next sweep. */
+    Duration sweep() {
+        List<PendingLedger.Due> claims =
+                ledger.pending().dueWithin(MAX_SWEEP_INTERVAL, null, MAX_IN_A_SWEEP, waits.forBuyer());
+        Deadline start = Deadline.after(Duration.ZERO);
+
+        Set<String> failing = new HashSet<>();
+        for (PendingLedger.Due claim : claims) {
+            Duration left = claim.left().plusNanos(start.nanosLeft());
+            if (left.toMillis() > 0) {
+                return Collections.max(List.of(left, MIN_SWEEP_INTERVAL));
+            }
+            eraseUnlessFailing(claim.permit(), failing);
+        }
+        return claims.isEmpty() ? MAX_SWEEP_INTERVAL : MIN_SWEEP_INTERVAL;
+    }
+
+    /**
+     * A buyer who has read a gate also sweeps it. That covers short hold times, and a tenant's database, which only a
+     * request's thread is routed to.
+     */
+    void sweepIfOverdue(GateReading gate, Deadline deadline) {
+        if (gate.overdue() && ledger.caller(deadline).mayShareCommit()) {
+            for (PendingLedger.Due claim :
+                    ledger.pending().dueWithin(Duration.ZERO, gate.row().key(), MAX_IN_A_BUYERS_SWEEP, deadline)) {
+                if (!erase(claim.permit(), deadline)) {
+                    return;
+                }
+            }
+        }
+    }
+}
