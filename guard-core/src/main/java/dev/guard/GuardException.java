@@ -27,16 +27,6 @@ public final class GuardException extends RuntimeException {
             @Nullable String userMessage,
             @Nullable Duration retryAfter,
             Map<String, Object> properties,
-            @Nullable Throwable cause) {
-        this(refusal, detail, userMessage, retryAfter, properties, cause, null);
-    }
-
-    private GuardException(
-            Refusal refusal,
-            @Nullable String detail,
-            @Nullable String userMessage,
-            @Nullable Duration retryAfter,
-            Map<String, Object> properties,
             @Nullable Throwable cause,
             @Nullable String message) {
         super(null, cause, false, false);
@@ -50,17 +40,17 @@ public final class GuardException extends RuntimeException {
 
     /** A refusal that its code explains. */
     public static GuardException of(Refusal refusal) {
-        return new GuardException(refusal, null, null, null, Map.of(), null);
+        return new GuardException(refusal, null, null, null, Map.of(), null, null);
     }
 
     /** A refusal with its exact cause. Clients may be shown the detail, so it holds no secret. */
     public static GuardException of(Refusal refusal, String detail) {
-        return new GuardException(refusal, detail, null, null, Map.of(), null);
+        return new GuardException(refusal, detail, null, null, Map.of(), null, null);
     }
 
     /** A {@code store_unavailable} refusal that asks for a retry in a second. Clients never see the cause. */
     public static GuardException unavailable(@Nullable Throwable cause) {
-        return new GuardException(Refusal.STORE_UNAVAILABLE, null, null, Duration.ofSeconds(1), Map.of(), cause);
+        return new GuardException(Refusal.STORE_UNAVAILABLE, null, null, Duration.ofSeconds(1), Map.of(), cause, null);
     }
 
     /** A copy that says how long to wait. */
@@ -70,7 +60,7 @@ public final class GuardException extends RuntimeException {
 
     /** A copy with the application's own wording, which clients see in place of Guard's. */
     public GuardException withUserMessage(String message) {
-        return new GuardException(refusal, detail, message, retryAfter, properties, getCause());
+        return new GuardException(refusal, detail, message, retryAfter, properties, getCause(), null);
     }
 
     /**

@@ -104,6 +104,16 @@ public final class Limit {
         return Optional.ofNullable(resetsEach);
     }
 
+    private Limit with(
+            String name,
+            boolean shadow,
+            boolean prefetch,
+            @Nullable OnStoreFailure policy,
+            @Nullable Long lockForMillis,
+            boolean reset) {
+        return new Limit(capacity, rate, period, name, shadow, prefetch, policy, resetsEach, lockForMillis, reset);
+    }
+
     private static void checkTokens(String what, long tokens) {
         if (tokens < 1 || tokens > MOST_TOKENS) {
             throw new IllegalArgumentException(what + " must be from 1 to 10^15, but is " + tokens);
@@ -112,17 +122,8 @@ public final class Limit {
 
     /** A copy with a name for metrics and refusals. The name has no part in choosing the bucket. */
     public Limit name(String name) {
-        return new Limit(
-                capacity,
-                rate,
-                period,
-                Objects.requireNonNull(name, "name"),
-                shadow,
-                prefetch,
-                onStoreFailure,
-                resetsEach,
-                lockForMillis,
-                resetOnSuccess);
+        return with(
+                Objects.requireNonNull(name, "name"), shadow, prefetch, onStoreFailure, lockForMillis, resetOnSuccess);
     }
 
     /** The name; {@code default} where none was given. */
@@ -132,17 +133,7 @@ public final class Limit {
 
     /** A copy that, if {@code shadow} is true, counts and reports but never refuses. */
     public Limit shadow(boolean shadow) {
-        return new Limit(
-                capacity,
-                rate,
-                period,
-                name,
-                shadow,
-                prefetch,
-                onStoreFailure,
-                resetsEach,
-                lockForMillis,
-                resetOnSuccess);
+        return with(name, shadow, prefetch, onStoreFailure, lockForMillis, resetOnSuccess);
     }
 
     /** Whether this limit only counts and reports. */
@@ -159,17 +150,7 @@ public final class Limit {
      * @since 0.2.0
      */
     public Limit prefetch(boolean prefetch) {
-        return new Limit(
-                capacity,
-                rate,
-                period,
-                name,
-                shadow,
-                prefetch,
-                onStoreFailure,
-                resetsEach,
-                lockForMillis,
-                resetOnSuccess);
+        return with(name, shadow, prefetch, onStoreFailure, lockForMillis, resetOnSuccess);
     }
 
     /**
@@ -196,17 +177,7 @@ public final class Limit {
         if (time.compareTo(SHORTEST_PERIOD) < 0 || time.compareTo(LONGEST_PERIOD) > 0) {
             throw new IllegalArgumentException("lockFor must be from 1 ms to 366 days, but is " + time);
         }
-        return new Limit(
-                capacity,
-                rate,
-                period,
-                name,
-                shadow,
-                prefetch,
-                onStoreFailure,
-                resetsEach,
-                time.toMillis(),
-                resetOnSuccess);
+        return with(name, shadow, prefetch, onStoreFailure, time.toMillis(), resetOnSuccess);
     }
 
     /**
@@ -226,8 +197,7 @@ public final class Limit {
      * @since 0.2.0
      */
     public Limit resetOnSuccess(boolean reset) {
-        return new Limit(
-                capacity, rate, period, name, shadow, prefetch, onStoreFailure, resetsEach, lockForMillis, reset);
+        return with(name, shadow, prefetch, onStoreFailure, lockForMillis, reset);
     }
 
     /**
@@ -241,17 +211,7 @@ public final class Limit {
 
     /** A copy with its own policy for a Redis outage. */
     public Limit onStoreFailure(OnStoreFailure policy) {
-        return new Limit(
-                capacity,
-                rate,
-                period,
-                name,
-                shadow,
-                prefetch,
-                Objects.requireNonNull(policy, "policy"),
-                resetsEach,
-                lockForMillis,
-                resetOnSuccess);
+        return with(name, shadow, prefetch, Objects.requireNonNull(policy, "policy"), lockForMillis, resetOnSuccess);
     }
 
     /** Its own policy for a Redis outage; empty where the application's applies. */

@@ -91,8 +91,7 @@ public final class Duplicates {
                 throw GuardException.of(Refusal.DUPLICATE_REQUEST);
             }
             observer.decided(FEATURE, rule.name(), "allowed");
-            running.add(lease);
-            renewals.runWithin(RENEWAL);
+            keepRenewed(lease);
             return lease;
         });
     }
@@ -111,6 +110,16 @@ public final class Duplicates {
             throw outage;
         }
         return false;
+    }
+
+    private void keepRenewed(Lease lease) {
+        try {
+            running.add(lease);
+            renewals.runWithin(RENEWAL);
+        } catch (Error noThreadOrMemory) {
+            var unused = lease.release(); // The caller never gets it, so nobody else would.
+            throw noThreadOrMemory;
+        }
     }
 
     void forget(Lease lease) {

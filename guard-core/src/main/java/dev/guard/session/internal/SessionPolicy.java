@@ -29,11 +29,6 @@ public record SessionPolicy(
     /** The longest lifetime of a session or a ban. There has to be one, because every key expires. */
     public static final Duration LONGEST = Login.MAX_TTL;
 
-    public SessionPolicy(
-            Duration lifetime, Duration idleTimeout, int maxSessions, boolean perDevice, boolean refuseAtLimit) {
-        this(lifetime, idleTimeout, maxSessions, perDevice, refuseAtLimit, true, DEFAULT_MAX_WATCHES);
-    }
-
     Duration lifetimeOf(Login login) {
         return login.ttl().orElse(lifetime);
     }

@@ -65,11 +65,11 @@ final class SessionWatcher {
         } else if (byUser.getOrDefault(user.id(), List.of()).size() >= MAX_PER_USER) {
             throw tooMany("A user has at most " + MAX_PER_USER + " watches on a node");
         }
+        timer.runWithin(TICK);
         nextSlice = (nextSlice + 1) % SLICES;
         Watch watch = new Watch(user.id(), user.sessionId(), nextSlice, listener);
         byUser.computeIfAbsent(user.id(), id -> new ArrayList<>(1)).add(watch);
         count++;
-        timer.runWithin(TICK);
         return watch;
     }
 
