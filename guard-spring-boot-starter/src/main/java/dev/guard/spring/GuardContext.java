@@ -6,16 +6,20 @@ import dev.guard.gate.Permit;
 import dev.guard.session.GuardUser;
 import dev.guard.spring.internal.CurrentPermit;
 import dev.guard.spring.internal.aop.CurrentRequest;
-import dev.guard.spring.internal.aop.EventLoops;
 import dev.guard.spring.internal.request.RequestView;
 import java.util.Optional;
+import org.springframework.util.ClassUtils;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * The user and the permit of the call that this thread is serving. An {@code @Async} method or a suspend function has them
  * if it has one of Guard's annotations. Any other thread that the application starts has neither. On WebFlux, use
- * {@link ReactiveGuardContext}.
+ * {@link ReactiveGuardContext}: asking here for the user on an event loop throws an {@link IllegalStateException}.
  */
 public final class GuardContext {
+    private static final boolean REACTOR =
+            ClassUtils.isPresent("reactor.core.scheduler.Schedulers", GuardContext.class.getClassLoader());
+
     private GuardContext() {}
 
     /**
@@ -39,8 +43,9 @@ public final class GuardContext {
 
     private static RequestView request() {
         RequestView request = CurrentRequest.get();
-        if (request.equals(RequestView.NONE)) {
-            EventLoops.warnIfOnOne(() -> "GuardContext was called on an event loop, where it finds no user."
+        if (REACTOR && request.equals(RequestView.NONE) && Schedulers.isInNonBlockingThread()) {
+            // To answer "nobody" would take a logged-in caller for an anonymous one.
+            throw new IllegalStateException("GuardContext was called on an event loop, where it cannot know the user."
                     + " Use ReactiveGuardContext, or a GuardUser parameter.");
         }
         return request;

@@ -6,6 +6,7 @@ import dev.guard.session.GuardUser;
 import dev.guard.spring.internal.aop.CurrentRequest;
 import dev.guard.spring.internal.request.Principals;
 import dev.guard.spring.internal.request.RequestView;
+import dev.guard.spring.internal.request.RoutedPath;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.security.Principal;
@@ -15,7 +16,6 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.util.ClassUtils;
@@ -68,9 +68,10 @@ public final class ExchangeView implements RequestView {
     }
 
     /** The path that the request is routed by. */
-    public static PathContainer pathOf(ServerWebExchange exchange) {
+    public static RoutedPath pathOf(ServerWebExchange exchange) {
         RequestPath path = exchange.getRequest().getPath();
-        return exchange.getAttribute(WHOLE_PATH_ATTRIBUTE) == null ? path.pathWithinApplication() : path;
+        return RoutedPath.passedOn(
+                exchange.getAttribute(WHOLE_PATH_ATTRIBUTE) == null ? path.pathWithinApplication() : path, path.value());
     }
 
     /** Says that the request's context path came from the client, and is part of what it is routed by. */

@@ -1,13 +1,17 @@
 package dev.guard.spring.internal.reactive;
 
-import dev.guard.spring.internal.Route;
-import dev.guard.spring.internal.routes.RouteList;
+import dev.guard.spring.internal.routes.Mapping;
+import dev.guard.spring.internal.routes.RouterWalk;
 import dev.guard.spring.internal.routes.Routes;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.io.Resource;
 import org.springframework.web.reactive.HandlerMapping;
+import org.springframework.web.reactive.function.server.RequestPredicate;
+import org.springframework.web.reactive.function.server.RequestPredicates;
+import org.springframework.web.reactive.function.server.RouterFunction;
+import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.support.RouterFunctionMapping;
 import org.springframework.web.reactive.handler.AbstractUrlHandlerMapping;
 import org.springframework.web.reactive.resource.ResourceWebHandler;
@@ -22,25 +26,25 @@ record WebFluxRoutes(ApplicationContext context) implements Routes {
     }
 
     @Override
-    public List<Route> all() {
-        RouteList routes = new RouteList(context);
+    public List<Mapping> mapped() {
+        List<Mapping> routes = new ArrayList<>();
         for (HandlerMapping mapping : mappings()) {
             if (mapping instanceof RequestMappingInfoHandlerMapping annotated) {
                 annotated
                         .getHandlerMethods()
-                        .forEach((info, handler) -> routes.addMethod(
+                        .forEach((info, handler) -> routes.addAll(Mapping.ofMethod(
                                 info.getPatternsCondition().getPatterns().stream()
                                         .map(PathPattern::getPatternString)
                                         .toList(),
                                 info.getMethodsCondition().getMethods(),
-                                handler));
+                                handler)));
             } else if (mapping instanceof AbstractUrlHandlerMapping byUrl) {
-                byUrl.getHandlerMap().forEach((path, handler) -> routes.addHandler(path.getPatternString(), handler));
+                byUrl.getHandlerMap().forEach((path, handler) -> routes.add(Mapping.ofHandler(path.getPatternString(), handler)));
             } else if (mapping instanceof RouterFunctionMapping functions && functions.getRouterFunction() != null) {
-                functions.getRouterFunction().accept(new FunctionalRoutes(routes::addFunction));
+                routes.addAll(routesOf(functions.getRouterFunction()));
             }
         }
-        return routes.sorted();
+        return routes;
     }
 
     @Override
@@ -62,5 +66,13 @@ record WebFluxRoutes(ApplicationContext context) implements Routes {
             }
         }
         return new Unlisted(folders, !complete);
+    }
+
+    static List<Mapping> routesOf(RouterFunction<?> function) {
+        return RouterWalk.through(
+                RouterFunctions.Visitor.class,
+                function::accept,
+                RequestPredicates.Visitor.class,
+                (predicate, visitor) -> ((RequestPredicate) predicate).accept(visitor));
     }
 }

@@ -1,14 +1,29 @@
 package dev.guard.spring.internal.routes;
 
 import dev.guard.spring.internal.Route;
+import dev.guard.spring.internal.RouteProtection;
+import java.util.Comparator;
 import java.util.List;
+import org.springframework.context.ApplicationContext;
 import org.springframework.core.io.Resource;
 
 /** The application's routes. Each web stack has one bean of this type. */
 public interface Routes {
 
-    /** Controllers, actuator endpoints, router functions and static files, in the order of their paths. */
-    List<Route> all();
+    ApplicationContext context();
+
+    /** Controllers, actuator endpoints, router functions and static files. */
+    List<Mapping> mapped();
+
+    /** The same with Guard's checks on each, in the order of their paths. */
+    default List<Route> all() {
+        List<RouteProtection> protections =
+                context().getBeanProvider(RouteProtection.class).stream().toList();
+        return mapped().stream()
+                .sorted(Comparator.comparing(Mapping::path).thenComparing(Mapping::method))
+                .map(mapping -> mapping.describedBy(protections))
+                .toList();
+    }
 
     Unlisted unlisted();
 

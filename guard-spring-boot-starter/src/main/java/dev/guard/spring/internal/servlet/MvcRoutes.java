@@ -1,13 +1,17 @@
 package dev.guard.spring.internal.servlet;
 
-import dev.guard.spring.internal.Route;
-import dev.guard.spring.internal.routes.RouteList;
+import dev.guard.spring.internal.routes.Mapping;
+import dev.guard.spring.internal.routes.RouterWalk;
 import dev.guard.spring.internal.routes.Routes;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.io.Resource;
 import org.springframework.web.servlet.HandlerMapping;
+import org.springframework.web.servlet.function.RequestPredicate;
+import org.springframework.web.servlet.function.RequestPredicates;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.support.RouterFunctionMapping;
 import org.springframework.web.servlet.handler.AbstractUrlHandlerMapping;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
@@ -21,23 +25,23 @@ public record MvcRoutes(ApplicationContext context) implements Routes {
     }
 
     @Override
-    public List<Route> all() {
-        RouteList routes = new RouteList(context);
+    public List<Mapping> mapped() {
+        List<Mapping> routes = new ArrayList<>();
         for (HandlerMapping mapping : mappings()) {
             if (mapping instanceof RequestMappingInfoHandlerMapping annotated) {
                 annotated
                         .getHandlerMethods()
-                        .forEach((info, handler) -> routes.addMethod(
+                        .forEach((info, handler) -> routes.addAll(Mapping.ofMethod(
                                 info.getPatternValues(),
                                 info.getMethodsCondition().getMethods(),
-                                handler));
+                                handler)));
             } else if (mapping instanceof AbstractUrlHandlerMapping byUrl) {
-                byUrl.getHandlerMap().forEach(routes::addHandler);
+                byUrl.getHandlerMap().forEach((path, handler) -> routes.add(Mapping.ofHandler(path, handler)));
             } else if (mapping instanceof RouterFunctionMapping functions && functions.getRouterFunction() != null) {
-                functions.getRouterFunction().accept(new FunctionalRoutes(routes::addFunction));
+                routes.addAll(routesOf(functions.getRouterFunction()));
             }
         }
-        return routes.sorted();
+        return routes;
     }
 
     @Override
@@ -59,5 +63,13 @@ public record MvcRoutes(ApplicationContext context) implements Routes {
             }
         }
         return new Unlisted(folders, !complete);
+    }
+
+    static List<Mapping> routesOf(RouterFunction<?> function) {
+        return RouterWalk.through(
+                RouterFunctions.Visitor.class,
+                function::accept,
+                RequestPredicates.Visitor.class,
+                (predicate, visitor) -> ((RequestPredicate) predicate).accept(visitor));
     }
 }

@@ -2,23 +2,24 @@ package dev.guard.spring.ratelimit.internal;
 
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.request.RoutedPath;
+import dev.guard.spring.internal.routes.PathPatterns;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeSet;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
-import org.springframework.web.util.pattern.PatternParseException;
 
 /** A limit on routes. */
 public final class PathRule {
     private final Rule rule;
     private final List<PathPattern> patterns;
-    private final Set<String> methods = new HashSet<>();
+    private final Set<String> methods = new TreeSet<>();
 
     private PathRule(Rule rule, LimitSettings settings) {
         this.rule = rule;
@@ -43,16 +44,18 @@ public final class PathRule {
                 .toList();
     }
 
+    /** The limits that a request pays. It pays for every reading of its path, so {@code /x/../login} counts as a login. */
+    public static List<Rule> matching(List<PathRule> all, String method, RoutedPath path) {
+        List<PathContainer> readings = path.readings();
+        return all.stream()
+                .filter(each -> (each.methods.isEmpty() || each.methods.contains(method))
+                        && readings.stream().anyMatch(reading -> RoutedPath.matches(each.patterns, reading)))
+                .map(PathRule::rule)
+                .toList();
+    }
+
     private PathPattern pattern(String text) {
-        PathPatternParser parser = PathPatternParser.defaultInstance;
-        try {
-            return parser.parse(parser.initFullPathPattern(text.strip()));
-        } catch (PatternParseException e) {
-            throw new SetupException(
-                    property("paths") + " has \"" + text + "\": " + e.getMessage() + ".",
-                    "Write patterns as in @GetMapping, such as /search/**.",
-                    e);
-        }
+        return PathPatterns.parse(property("paths"), text.strip(), PathPatternParser.defaultInstance);
     }
 
     private String method(String text) {
@@ -65,7 +68,7 @@ public final class PathRule {
         return method;
     }
 
-    private String property(String name) {
+    String property(String name) {
         return "guard.rate-limit.limits." + rule.limit().name() + "." + name;
     }
 
@@ -73,18 +76,19 @@ public final class PathRule {
         return rule;
     }
 
-    public List<PathPattern> patterns() {
+    List<PathPattern> patterns() {
         return patterns;
     }
 
-    public boolean coversMethod(String method) {
-        return methods.isEmpty() || methods.contains(method);
+    /** Empty for all. */
+    Set<String> methods() {
+        return methods;
     }
 
     /** Whether it limits a route, whose pattern is read as a path. No methods means all. */
     boolean covers(String routePattern, Set<String> routeMethods) {
-        PathContainer route = PathContainer.parsePath(routePattern.replace("%", "%25"));
+        PathContainer route = RoutedPath.parseDecoded(routePattern);
         return (methods.isEmpty() || routeMethods.isEmpty() || !Collections.disjoint(methods, routeMethods))
-                && patterns.stream().anyMatch(pattern -> pattern.matches(route));
+                && RoutedPath.matches(patterns, route);
     }
 }

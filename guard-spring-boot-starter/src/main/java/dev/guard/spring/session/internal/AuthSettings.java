@@ -6,19 +6,23 @@ import dev.guard.session.internal.AccountSettings;
 import dev.guard.session.internal.SessionPolicy;
 import dev.guard.session.internal.TokenSettings;
 import dev.guard.spring.internal.DurationUnits;
-import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.session.internal.SessionProperties.AtLimit;
 import dev.guard.spring.session.internal.SessionProperties.Scope;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 
-/** Turns the properties into the core's settings, and stops start-up at one that cannot be right. */
+/**
+ * Turns the properties into the core's settings. One that cannot be right is recorded as a mistake, and a harmless value
+ * stands in for it, so that start-up goes on to find the other mistakes before it stops.
+ */
 public final class AuthSettings {
     public static final String HOW_TO_MAKE_A_SECRET =
             "Make a secret with \"openssl rand -base64 32\", and give it to every"
@@ -28,14 +32,16 @@ public final class AuthSettings {
 
     private final GuardAuthProperties properties;
     private final Environment environment;
+    private final SetupMistakes mistakes;
 
-    public AuthSettings(GuardAuthProperties properties, Environment environment) {
+    public AuthSettings(GuardAuthProperties properties, Environment environment, SetupMistakes mistakes) {
+        this.mistakes = mistakes;
         this.properties = properties;
         this.environment = environment;
     }
 
     public List<AccountSettings> accounts() {
-        return ConfiguredAccount.all(properties, environment).stream()
+        return ConfiguredAccount.all(properties, environment, mistakes).stream()
                 .map(account -> {
                     TokenSettings tokens = tokens(account.prefix(), account.settings());
                     return new AccountSettings(account.name(), policy(account.prefix(), account.settings()), tokens);
@@ -45,7 +51,7 @@ public final class AuthSettings {
 
     private SessionPolicy policy(String prefix, SessionProperties account) {
         if (account.getMaxWatches() < 1) {
-            throw new SetupException(
+            mistakes.add(
                     prefix + ".max-watches is " + account.getMaxWatches() + ".", "Set it to 1 or more.");
         }
         Duration idle = account.getIdleTimeout();
@@ -56,7 +62,7 @@ public final class AuthSettings {
                 account.getMaxSessionsPer() == Scope.DEVICE,
                 account.getOnSessionLimit() == AtLimit.REFUSE,
                 account.isListOnline(),
-                account.getMaxWatches());
+                Math.max(1, account.getMaxWatches()));
     }
 
     /** The default account's. */
@@ -68,7 +74,7 @@ public final class AuthSettings {
         List<String> secrets = new ArrayList<>(List.of(secret("secret", properties.getSecret())));
         secrets.addAll(acceptedSecrets());
         if (properties.getTokenCacheSize() < 0) {
-            throw new SetupException(
+            mistakes.add(
                     "guard.auth.token-cache-size is " + properties.getTokenCacheSize() + ".", "Set it to 0 or more.");
         }
         return new TokenSettings(
@@ -77,7 +83,7 @@ public final class AuthSettings {
                 resolved("audience", properties.getAudience()).strip(),
                 resolved("realm", properties.getRealm()).strip(),
                 refresh(prefix, account.getRefresh()),
-                properties.getTokenCacheSize());
+                Math.max(0, properties.getTokenCacheSize()));
     }
 
     private List<String> acceptedSecrets() {
@@ -90,10 +96,10 @@ public final class AuthSettings {
         String name = fromText && secrets.size() > 1
                 ? "accepted-secrets (split at commas: give a secret that has one as accepted-secrets[0])"
                 : "accepted-secrets";
-        secrets.forEach(secret -> secret(name, secret));
+        secrets.replaceAll(secret -> secret(name, secret));
         if (fromText) {
             // Boot has split and trimmed the text, but as guard.auth.secret it signed whole, with any final newline.
-            secrets.add(text);
+            secrets.add(secret(name, text));
         }
         return secrets;
     }
@@ -107,52 +113,58 @@ public final class AuthSettings {
                 duration(prefix + ".refresh.grace", refresh.getGrace(), Duration.ZERO));
     }
 
-    private static String secret(String name, @Nullable String secret) {
+    private String secret(String name, @Nullable String secret) {
         if (secret == null || secret.isBlank()) {
-            throw new SetupException(
+            mistakes.add(
                     "The login is configured under guard.auth, but guard.auth." + name + " has no value.",
                     HOW_TO_MAKE_A_SECRET);
+            return UUID.randomUUID().toString();
         }
         if (PLACEHOLDER.matcher(secret).find()) {
-            throw new SetupException(
+            mistakes.add(
                     "guard.auth." + name + " holds a ${...} placeholder that nothing resolves.", HOW_TO_MAKE_A_SECRET);
+            return UUID.randomUUID().toString();
         }
         int bytes = secret.getBytes(UTF_8).length;
         if (bytes < TokenSettings.SHORTEST_SECRET_BYTES) {
-            throw new SetupException(
+            mistakes.add(
                     "guard.auth." + name + " has " + bytes + " bytes, and needs " + TokenSettings.SHORTEST_SECRET_BYTES
                             + " or more.",
                     HOW_TO_MAKE_A_SECRET);
+            return UUID.randomUUID().toString();
         }
         return secret;
     }
 
-    private static String resolved(String name, String value) {
+    private String resolved(String name, String value) {
         if (PLACEHOLDER.matcher(value).find()) {
-            throw new SetupException(
+            mistakes.add(
                     "guard.auth." + name + " is " + value + ", which nothing resolves.", "Define that property.");
+            return "";
         }
         return value;
     }
 
-    private static int maxSessions(String prefix, String text) {
+    private int maxSessions(String prefix, String text) {
         if (text.equalsIgnoreCase("unlimited") || text.equals("-1")) {
             return SessionPolicy.MOST_SESSIONS;
         }
         int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
         if (number < 1 || number > SessionPolicy.MOST_SESSIONS) {
-            throw new SetupException(
+            mistakes.add(
                     prefix + ".max-sessions is '" + text + "'.",
                     "Set it to a number from 1 to " + SessionPolicy.MOST_SESSIONS + ", or to unlimited.");
+            return 1;
         }
         return number;
     }
 
     private Duration duration(String property, Duration value, Duration min) {
-        DurationUnits.require(environment, property);
+        mistakes.check(() -> DurationUnits.require(environment, property));
         if (value.compareTo(min) < 0 || value.compareTo(SessionPolicy.LONGEST) > 0) {
-            throw new SetupException(
+            mistakes.add(
                     property + " is " + value + ".", "Set it between " + min.toSeconds() + "s and 100 years.");
+            return Duration.ofMinutes(1);
         }
         return value;
     }

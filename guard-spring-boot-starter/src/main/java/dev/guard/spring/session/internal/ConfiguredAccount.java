@@ -4,6 +4,7 @@ import dev.guard.GuardException;
 import dev.guard.session.Sessions;
 import dev.guard.session.internal.Names;
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.beans.BeanUtils;
@@ -20,20 +21,23 @@ import org.springframework.core.env.Environment;
 public record ConfiguredAccount(String name, String prefix, SessionProperties settings, List<String> paths) {
 
     /** The default account comes first. */
-    public static List<ConfiguredAccount> all(GuardAuthProperties properties, Environment environment) {
+    public static List<ConfiguredAccount> all(
+            GuardAuthProperties properties, Environment environment, SetupMistakes mistakes) {
         List<ConfiguredAccount> all = new ArrayList<>();
         all.add(new ConfiguredAccount(Sessions.DEFAULT_ACCOUNT, "guard.auth", properties, List.of()));
         for (String key : properties.getAccounts().keySet()) {
-            String name = nameOf(key);
-            if (all.stream().anyMatch(other -> other.name.equals(name))) {
-                throw new SetupException(
-                        "guard.auth.accounts has '" + key + "', but there already is an account of that name.",
-                        "Spell each account's name in one way. The default account's settings go directly under guard.auth.");
-            }
-            ConfigurationPropertyName prefix = ConfigurationPropertyName.adapt("guard.auth.accounts." + name, '.');
-            AccountProperties settings = inheritedFrom(properties, name);
-            Binder.get(environment).bind(prefix, Bindable.ofInstance(settings));
-            all.add(new ConfiguredAccount(name, prefix.toString(), settings, settings.getPaths()));
+            mistakes.check(() -> {
+                String name = nameOf(key);
+                if (all.stream().anyMatch(other -> other.name.equals(name))) {
+                    throw new SetupException(
+                            "guard.auth.accounts has '" + key + "', but there already is an account of that name.",
+                            "Spell each account's name in one way. The default account's settings go directly under guard.auth.");
+                }
+                ConfigurationPropertyName prefix = ConfigurationPropertyName.adapt("guard.auth.accounts." + name, '.');
+                AccountProperties settings = inheritedFrom(properties, name);
+                Binder.get(environment).bind(prefix, Bindable.ofInstance(settings));
+                all.add(new ConfiguredAccount(name, prefix.toString(), settings, settings.getPaths()));
+            });
         }
         return all;
     }

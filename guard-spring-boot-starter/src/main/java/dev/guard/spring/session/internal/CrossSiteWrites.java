@@ -1,6 +1,6 @@
 package dev.guard.spring.session.internal;
 
-import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import java.util.List;
 import java.util.Set;
 import org.springframework.http.HttpHeaders;
@@ -12,11 +12,11 @@ final class CrossSiteWrites {
 
     private final CorsConfiguration trusted = new CorsConfiguration();
 
-    CrossSiteWrites(String property, List<String> trustedOrigins) {
+    CrossSiteWrites(String property, List<String> trustedOrigins, SetupMistakes mistakes) {
         for (String text : trustedOrigins) {
             String origin = text.strip();
             if (!origin.matches("(?i)[a-z][a-z0-9+.-]*://[^/*\\s]+/?")) {
-                throw new SetupException(
+                mistakes.add(
                         property + " has '" + origin + "', which is not an origin.",
                         "Give scheme, host and any port, with no path or wildcard, such as https://app.example.com.");
             }

@@ -21,11 +21,11 @@ public final class NamedPermissions {
     private NamedPermissions() {}
 
     /** Roles and OAuth scopes are left out, so that a grant of {@code *} gives none of those. */
-    public static Set<String> in(ConfigurableListableBeanFactory beans) {
+    public static Set<String> in(ConfigurableListableBeanFactory beans, AccessReader reader) {
         Set<String> names = new TreeSet<>();
         for (Class<?> type : AnnotationScanner.definedClasses(beans)) {
             Stream.<AnnotatedElement>concat(Stream.of(type), AnnotationScanner.methodsOf(type).stream())
-                    .flatMap(NamedPermissions::on)
+                    .flatMap(element -> on(element, reader))
                     .filter(name ->
                             !name.startsWith("ROLE_") && !name.startsWith("SCOPE_") && !name.startsWith("FACTOR_"))
                     .forEach(names::add);
@@ -33,7 +33,7 @@ public final class NamedPermissions {
         return names;
     }
 
-    private static Stream<String> on(AnnotatedElement element) {
+    private static Stream<String> on(AnnotatedElement element, AccessReader reader) {
         MergedAnnotations annotations = AnnotationScanner.annotationsOn(element);
         Stream<String> inExpressions = Stream.of("PreAuthorize", "PostAuthorize")
                 .flatMap(name -> annotations.stream(PREPOST + name))
@@ -43,7 +43,7 @@ public final class NamedPermissions {
                 .map(quoted -> quoted.group(1));
         Stream<String> secured = annotations.stream("org.springframework.security.access.annotation.Secured")
                 .flatMap(annotation -> Stream.of(annotation.getStringArray("value")));
-        return Stream.of(inExpressions, secured, Access.on(element).permissions().stream())
+        return Stream.of(inExpressions, secured, reader.on(element).permissions().stream())
                 .flatMap(names -> names);
     }
 }

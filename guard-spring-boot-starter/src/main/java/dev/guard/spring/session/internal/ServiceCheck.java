@@ -8,17 +8,16 @@ import dev.guard.session.internal.ServiceTokens;
 import dev.guard.spring.internal.RouteProtection;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.method.HandlerMethod;
 
 /** Enforces {@code @RequireService}. It asks no store, so it never waits. */
 public final class ServiceCheck implements RouteProtection {
     private final LoginRules rules;
-    private final Supplier<ServiceTokens> tokens;
+    private final ServiceTokens tokens;
     private final AccessRefusals refusals;
 
-    public ServiceCheck(LoginRules rules, Supplier<ServiceTokens> tokens, AccessRefusals refusals) {
+    public ServiceCheck(LoginRules rules, ServiceTokens tokens, AccessRefusals refusals) {
         this.rules = rules;
         this.tokens = tokens;
         this.refusals = refusals;
@@ -32,7 +31,7 @@ public final class ServiceCheck implements RouteProtection {
         }
         String caller;
         try {
-            caller = tokens.get().verify(request.header(ServiceTokens.HEADER));
+            caller = tokens.verify(request.header(ServiceTokens.HEADER));
         } catch (GuardException refusal) {
             throw refusals.counted(refusal);
         }

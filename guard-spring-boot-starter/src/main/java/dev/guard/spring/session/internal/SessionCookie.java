@@ -3,7 +3,7 @@ package dev.guard.spring.session.internal;
 import dev.guard.GuardException;
 import dev.guard.Refusal;
 import dev.guard.session.Tokens;
-import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.HeaderLists;
 import java.time.Duration;
 import java.util.List;
@@ -21,19 +21,18 @@ public final class SessionCookie {
 
     private final Duration usualLifetime;
 
-    SessionCookie(ConfiguredAccount account) {
+    SessionCookie(ConfiguredAccount account, SetupMistakes mistakes) {
         String property = account.prefix() + ".cookie";
         this.settings = account.settings().getCookie();
         this.usualLifetime = account.settings().getTokenTtl();
-        this.name = TokenFinder.name(property + ".name", settings.getName());
-        this.crossSite = new CrossSiteWrites(property + ".trusted-origins", settings.getTrustedOrigins());
+        this.name = TokenFinder.name(property + ".name", settings.getName(), mistakes);
+        this.crossSite = new CrossSiteWrites(property + ".trusted-origins", settings.getTrustedOrigins(), mistakes);
         try {
             header("", Duration.ZERO);
         } catch (IllegalArgumentException e) {
-            throw new SetupException(
+            mistakes.add(
                     property + " makes no valid cookie: " + e.getMessage() + ".",
-                    "Correct " + property + ".domain or " + property + ".path.",
-                    e);
+                    "Correct " + property + ".domain or " + property + ".path.");
         }
     }
 
@@ -74,7 +73,7 @@ public final class SessionCookie {
     }
 
     /** The {@code Set-Cookie} value for a logout. */
-    public Optional<String> toClear() {
+    Optional<String> toClear() {
         return settings.isEnabled() ? Optional.of(header("", Duration.ZERO)) : Optional.empty();
     }
 

@@ -2,7 +2,7 @@ package dev.guard.spring.session.internal;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.HeaderLists;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,19 +27,19 @@ public final class TokenFinder {
     private final String queryName;
     private final SessionCookie cookie;
 
-    TokenFinder(GuardAuthProperties properties, SessionCookie cookie) {
-        this.header = name("guard.auth.header.name", properties.getHeader().getName());
+    TokenFinder(GuardAuthProperties properties, SessionCookie cookie, SetupMistakes mistakes) {
+        this.header = name("guard.auth.header.name", properties.getHeader().getName(), mistakes);
         String word = properties.getHeader().getScheme().strip();
         this.scheme = word.isEmpty() ? "" : word + " ";
         this.queryPaths =
-                new PathList("guard.auth.query.paths", properties.getQuery().getPaths());
-        this.queryName = name("guard.auth.query.name", properties.getQuery().getName());
+                PathList.of("guard.auth.query.paths", properties.getQuery().getPaths(), mistakes);
+        this.queryName = name("guard.auth.query.name", properties.getQuery().getName(), mistakes);
         this.cookie = cookie;
     }
 
-    static String name(String property, String text) {
+    static String name(String property, String text, SetupMistakes mistakes) {
         if (!text.strip().matches("[\\w.-]+")) {
-            throw new SetupException(
+            mistakes.add(
                     property + " is '" + text + "'.", "Give a name of letters, digits, '-', '_' and '.' only.");
         }
         return text.strip();
@@ -102,5 +102,9 @@ public final class TokenFinder {
                 .build()
                 .getQueryParams()
                 .getFirst(queryName);
+    }
+
+    PathList queryPaths() {
+        return queryPaths;
     }
 }

@@ -1,20 +1,15 @@
 package dev.guard.spring.session.internal;
 
+import dev.guard.spring.internal.request.RoutedPath;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.server.PathContainer;
 
 /** The parts of a request that decide which token it has. */
 public interface TokenRequest {
     String method();
 
     /** The path by which the handler is chosen. */
-    PathContainer path();
-
-    /** Whether the path may mean another one to a server that the request is forwarded to. No list of paths then has it. */
-    default boolean hasAmbiguousPath() {
-        return false;
-    }
+    RoutedPath path();
 
     /** Still encoded. */
     @Nullable

@@ -1,7 +1,11 @@
 package dev.guard.spring.session.internal;
 
+import dev.guard.GuardException;
 import dev.guard.session.GuardUser;
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.web.method.HandlerMethod;
 
@@ -16,5 +20,14 @@ public final class UserParameters {
     public static boolean requireLogin(HandlerMethod handler) {
         return Arrays.stream(handler.getMethodParameters())
                 .anyMatch(parameter -> isUser(parameter) && !parameter.isOptional());
+    }
+
+    /** The argument for such a parameter, or the refusal if it needs a user and there is none. */
+    public static @Nullable Object valueOf(
+            MethodParameter parameter, Optional<GuardUser> user, Supplier<GuardException> refusal) {
+        if (parameter.getParameterType() == Optional.class) {
+            return user;
+        }
+        return parameter.isOptional() ? user.orElse(null) : user.orElseThrow(refusal);
     }
 }

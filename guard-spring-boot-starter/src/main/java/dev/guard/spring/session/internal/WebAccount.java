@@ -1,5 +1,6 @@
 package dev.guard.spring.session.internal;
 
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.session.internal.SessionProperties.Mode;
 import java.util.List;
 import java.util.function.Predicate;
@@ -14,16 +15,16 @@ public final class WebAccount {
     private final PathList sharedPublicPaths;
     private final PathList ownPublicPaths;
 
-    WebAccount(ConfiguredAccount account, GuardAuthProperties shared) {
+    WebAccount(ConfiguredAccount account, GuardAuthProperties shared, SetupMistakes mistakes) {
         SessionProperties settings = account.settings();
         this.name = account.name();
-        this.cookie = new SessionCookie(account);
-        this.tokens = new TokenFinder(shared, cookie);
+        this.cookie = new SessionCookie(account, mistakes);
+        this.tokens = new TokenFinder(shared, cookie, mistakes);
         this.refreshTokens = settings.getRefresh().isEnabled();
         this.denyByDefault = settings.getMode() == Mode.ALL;
-        this.sharedPublicPaths = new PathList("guard.auth.public-paths", shared.getPublicPaths());
-        this.ownPublicPaths = new PathList(
-                account.prefix() + ".public-paths", settings == shared ? List.of() : settings.getPublicPaths());
+        this.sharedPublicPaths = PathList.of("guard.auth.public-paths", shared.getPublicPaths(), mistakes);
+        this.ownPublicPaths = PathList.of(
+                account.prefix() + ".public-paths", settings == shared ? List.of() : settings.getPublicPaths(), mistakes);
     }
 
     public String name() {
@@ -42,11 +43,16 @@ public final class WebAccount {
         return refreshTokens;
     }
 
-    public boolean needsLogin(Access access, Predicate<PathList> isListed) {
-        return switch (access.kind()) {
-            case LOGIN -> true;
-            case ANYONE, SERVICE -> false;
-            case UNSTATED -> denyByDefault && !isListed.test(sharedPublicPaths) && !isListed.test(ownPublicPaths);
-        };
+    boolean deniesByDefault() {
+        return denyByDefault;
+    }
+
+    boolean isPublic(Predicate<PathList> hasThePath) {
+        return hasThePath.test(sharedPublicPaths) || hasThePath.test(ownPublicPaths);
+    }
+
+    /** Every list of paths that opens something for this account. */
+    List<PathList> pathLists() {
+        return List.of(sharedPublicPaths, ownPublicPaths, tokens.queryPaths());
     }
 }

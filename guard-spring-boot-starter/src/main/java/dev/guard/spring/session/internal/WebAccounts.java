@@ -1,27 +1,38 @@
 package dev.guard.spring.session.internal;
 
+import dev.guard.session.GuardUser;
 import dev.guard.session.Sessions;
 import dev.guard.session.Tokens;
 import dev.guard.session.internal.IssuedToken;
 import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.request.AmbiguousPaths;
+import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.request.RoutedPath;
+import dev.guard.spring.internal.routes.PathPatterns;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.env.Environment;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 
 /** Decides which type of account a request belongs to. A route takes the tokens of one account and of no other. */
 public final class WebAccounts {
-    private record Claim(PathPattern pattern, WebAccount account) {}
+    /** A path pattern that belongs to an account. */
+    record Claim(String property, PathPattern pattern, WebAccount account) {}
+
+    /** An application may route /ADMIN to /admin, which must not then be open to the default account. */
+    static final PathPatternParser ANY_CASE = new PathPatternParser();
+
+    static {
+        ANY_CASE.setCaseSensitive(false);
+    }
 
     private final Map<String, WebAccount> byName = new LinkedHashMap<>();
     private final WebAccount defaultAccount;
@@ -30,23 +41,18 @@ public final class WebAccounts {
     /** The most specific pattern comes first. */
     private final List<Claim> claims = new ArrayList<>();
 
-    public WebAccounts(GuardAuthProperties properties, Environment environment) {
-        // An application may route /ADMIN to /admin, which must not then be open to the default account.
-        PathPatternParser parser = new PathPatternParser();
-        parser.setCaseSensitive(false);
+    public WebAccounts(GuardAuthProperties properties, List<ConfiguredAccount> all, SetupMistakes mistakes) {
         Map<String, String> owners = new HashMap<>();
-        for (ConfiguredAccount configured : ConfiguredAccount.all(properties, environment)) {
-            WebAccount account = new WebAccount(configured, properties);
+        for (ConfiguredAccount configured : all) {
+            WebAccount account = new WebAccount(configured, properties, mistakes);
             byName.put(account.name(), account);
             if (account.cookie().isEnabled()) {
-                refuseIfShared("the cookie " + account.cookie().name(), account, owners);
+                refuseIfShared("the cookie " + account.cookie().name(), account, owners, mistakes);
             }
-            for (String text : configured.paths()) {
-                if (!text.isBlank()) {
-                    PathPattern pattern = PathList.parse(configured.prefix() + ".paths", text.strip(), parser);
-                    refuseIfShared("the path " + pattern, account, owners);
-                    claims.add(new Claim(pattern, account));
-                }
+            String property = configured.prefix() + ".paths";
+            for (PathPattern pattern : PathPatterns.parse(property, configured.paths(), ANY_CASE, mistakes)) {
+                refuseIfShared("the path " + pattern.toString().toLowerCase(Locale.ROOT), account, owners, mistakes);
+                claims.add(new Claim(property, pattern, account));
             }
         }
         claims.sort(Comparator.comparing(Claim::pattern, PathPattern.SPECIFICITY_COMPARATOR));
@@ -54,13 +60,18 @@ public final class WebAccounts {
         cookies = byName.values().stream().anyMatch(account -> account.cookie().isEnabled());
     }
 
-    private static void refuseIfShared(String what, WebAccount account, Map<String, String> owners) {
+    private static void refuseIfShared(
+            String what, WebAccount account, Map<String, String> owners, SetupMistakes mistakes) {
         String other = owners.put(what, account.name());
         if (other != null && !other.equals(account.name())) {
-            throw new SetupException(
+            mistakes.add(
                     "The accounts " + other + " and " + account.name() + " both have " + what + ".",
                     "Give each account its own, under guard.auth.accounts.");
         }
+    }
+
+    List<Claim> claims() {
+        return claims;
     }
 
     public List<String> names() {
@@ -69,10 +80,6 @@ public final class WebAccounts {
 
     public boolean hasOnlyTheDefault() {
         return byName.size() == 1;
-    }
-
-    public boolean hasCookies() {
-        return cookies;
     }
 
     public WebAccount named(String name) {
@@ -95,12 +102,13 @@ public final class WebAccounts {
         } else if (claims.isEmpty()) {
             return defaultAccount;
         }
-        PathContainer path = request.path();
-        WebAccount account = claimantOf(path);
-        if (account == null && (path.value().endsWith("/") || AmbiguousPaths.isAmbiguous(path.value()))) {
-            account = claimantOf(PathContainer.parsePath(AmbiguousPaths.normalized(path.value())));
+        for (PathContainer reading : request.path().readings()) {
+            WebAccount account = claimantOf(reading);
+            if (account != null) {
+                return account;
+            }
         }
-        return account == null ? defaultAccount : account;
+        return defaultAccount;
     }
 
     /** As {@link #of(Access, TokenRequest)}, where no handler is known. */
@@ -111,7 +119,7 @@ public final class WebAccounts {
     /** As {@link #of(Access, TokenRequest)}, for a route's own pattern. */
     WebAccount of(Access access, String pattern) {
         return access.account().isEmpty()
-                ? Objects.requireNonNullElse(claimantOf(PathList.parseDecoded(pattern)), defaultAccount)
+                ? Objects.requireNonNullElse(claimantOf(RoutedPath.parseDecoded(pattern)), defaultAccount)
                 : named(access.account());
     }
 
@@ -134,5 +142,12 @@ public final class WebAccounts {
                 IssuedToken.of(Objects.requireNonNullElse(tokens.refreshToken(), tokens.accessToken()));
         WebAccount account = token.map(issued -> named(issued.account())).orElse(defaultAccount);
         return account.cookie().toSet(tokens, token.map(IssuedToken::lifetime).orElse(null), request);
+    }
+
+    /** The {@code Set-Cookie} value for a logout. The cookie stays unless it is the request's own session that has ended. */
+    public Optional<String> cookieToClear(@Nullable String endedSession, @Nullable Object requestsUser) {
+        return requestsUser instanceof GuardUser user && user.sessionId().equals(endedSession)
+                ? named(user.account()).cookie().toClear()
+                : Optional.empty();
     }
 }

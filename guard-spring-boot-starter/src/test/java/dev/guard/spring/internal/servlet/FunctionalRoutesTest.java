@@ -7,11 +7,10 @@ import static org.springframework.web.servlet.function.RequestPredicates.methods
 import static org.springframework.web.servlet.function.RequestPredicates.param;
 import static org.springframework.web.servlet.function.RequestPredicates.path;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.http.HttpMethod;
 import org.springframework.web.servlet.function.HandlerFunction;
+import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
 
@@ -19,18 +18,16 @@ class FunctionalRoutesTest {
     @Test
     void aRouteHasThePathsAndMethodsThatItsPredicatesAskFor() {
         HandlerFunction<ServerResponse> ok = request -> ServerResponse.ok().build();
-        List<String> found = new ArrayList<>();
-
-        RouterFunctions.route(GET("/a b/{id:(x|y)}").and(param("next", "/not-a-path")), ok)
+        RouterFunction<ServerResponse> function = RouterFunctions.route(GET("/a b/{id:(x|y)}").and(param("next", "/not-a-path")), ok)
                 .andRoute(path("/open/**").and(POST("/open/secret").negate()), ok)
                 .andNest(
                         path("/api"),
                         RouterFunctions.route(
                                 methods(HttpMethod.PUT, HttpMethod.PATCH).and(path("/c")), ok))
-                .andRoute(request -> true, ok)
-                .accept(new FunctionalRoutes((path, method) -> found.add(method + " " + path)));
+                .andRoute(request -> true, ok);
 
-        assertThat(found)
+        assertThat(MvcRoutes.routesOf(function))
+                .map(route -> route.method() + " " + route.path())
                 .containsExactlyInAnyOrder("GET /a b/{id:(x|y)}", "* /open/**", "PUT /api/c", "PATCH /api/c", "* /**");
     }
 }

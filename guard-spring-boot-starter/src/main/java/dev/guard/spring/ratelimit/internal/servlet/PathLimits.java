@@ -5,6 +5,7 @@ import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.servlet.RequestCheck;
+import dev.guard.spring.internal.servlet.ServletPaths;
 import dev.guard.spring.internal.servlet.ServletRequestView;
 import dev.guard.spring.ratelimit.internal.Enforcer;
 import dev.guard.spring.ratelimit.internal.PathRule;
@@ -15,33 +16,17 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
 import org.springframework.web.cors.CorsUtils;
-import org.springframework.web.servlet.HandlerInterceptor;
-import org.springframework.web.servlet.handler.MappedInterceptor;
-import org.springframework.web.util.pattern.PathPattern;
 
 /** Applies the limits that have paths. A request pays each at most once, and a preflight pays nothing. */
 public final class PathLimits implements RequestCheck {
-    /** The interceptor never runs. It is here to match the very path that the router matched, by either strategy. */
-    private record Matcher(PathRule path, MappedInterceptor patterns) {
-        static Matcher of(PathRule path) {
-            String[] patterns =
-                    path.patterns().stream().map(PathPattern::getPatternString).toArray(String[]::new);
-            return new Matcher(path, new MappedInterceptor(patterns, new HandlerInterceptor() {}));
-        }
-
-        boolean matches(HttpServletRequest request) {
-            return path.coversMethod(request.getMethod()) && patterns.matches(request);
-        }
-    }
-
     private final CheckOrder order;
-    private final List<Matcher> matchers;
+    private final List<PathRule> paths;
     private final Enforcer enforcer;
 
     /** The order is {@link CheckOrder#USER_PATH_LIMITS} for the limits that read {@code user}, or that of the others. */
     public PathLimits(CheckOrder order, Rules rules, Enforcer enforcer) {
         this.order = order;
-        this.matchers = PathRule.at(order, rules).stream().map(Matcher::of).toList();
+        this.paths = PathRule.at(order, rules);
         this.enforcer = enforcer;
     }
 
@@ -53,15 +38,12 @@ public final class PathLimits implements RequestCheck {
     @Override
     public void check(HttpServletRequest request, HttpServletResponse response, Object handler) {
         DispatcherType dispatch = request.getDispatcherType();
-        if (matchers.isEmpty()
+        if (paths.isEmpty()
                 || (dispatch != DispatcherType.REQUEST && dispatch != DispatcherType.FORWARD)
                 || CorsUtils.isPreFlightRequest(request)) {
             return;
         }
-        List<Rule> matching = matchers.stream()
-                .filter(matcher -> matcher.matches(request))
-                .map(matcher -> matcher.path().rule())
-                .toList();
+        List<Rule> matching = PathRule.matching(paths, request.getMethod(), ServletPaths.of(request));
         RequestView view = new ServletRequestView(request, response);
         List<Quota> refundable = enforcer.admit(matching, Call.of(view), true).onlyIfFailed();
         if (!refundable.isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.guard.spring.relay.internal.servlet;
 
 import dev.guard.session.internal.ServiceTokens;
+import dev.guard.spring.internal.servlet.ServletPaths;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -35,6 +36,7 @@ public final class ServletGatewayFilter extends OncePerRequestFilter implements 
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
+        ServletPaths.mayBePassedOn(request);
         chain.doFilter(request.getHeader(ServiceTokens.HEADER) == null ? request : new Without(request), response);
     }
 

@@ -4,6 +4,7 @@ import dev.guard.session.AsyncSessions;
 import dev.guard.session.Sessions;
 import dev.guard.spring.internal.ConditionalOnWebFlux;
 import dev.guard.spring.session.ReactiveSessions;
+import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.reactive.CookieWriter;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -13,7 +14,7 @@ import org.springframework.context.annotation.Lazy;
 
 /** The views of the {@link Sessions} bean that do not block, whether that bean is Guard's or the application's. */
 @Configuration(proxyBeanMethods = false)
-@ConditionalOnBean(Sessions.class)
+@ConditionalOnBean(AuthSettings.class)
 final class SessionViewsConfiguration {
 
     @Bean

@@ -4,9 +4,9 @@ import dev.guard.internal.redis.Backend;
 import dev.guard.session.SessionEvent;
 import dev.guard.session.Sessions;
 import dev.guard.session.Tokens;
-import dev.guard.session.internal.AccountSettings;
 import dev.guard.session.internal.SessionListener;
 import dev.guard.session.internal.StoredSessions;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.GuardAuthProperties;
 import java.util.List;
@@ -23,18 +23,22 @@ import org.springframework.context.annotation.Lazy;
 @Conditional(OnAuthProperty.class)
 final class SessionsConfiguration {
     @Bean
+    AuthSettings guardAuthSettings(GuardAuthProperties properties, ApplicationContext context, SetupMistakes mistakes) {
+        JjwtVersion.check(context.getClassLoader());
+        return new AuthSettings(properties, context.getEnvironment(), mistakes);
+    }
+
+    @Bean
     @Lazy(false) // A bad secret stops start-up, even under spring.main.lazy-initialization.
     @ConditionalOnMissingBean
     Sessions guardSessions(
-            GuardAuthProperties properties,
+            AuthSettings settings,
             ApplicationContext context,
             ObjectProvider<Backend> backend,
             ObjectProvider<SessionListener> listeners) {
-        JjwtVersion.check(context.getClassLoader());
-        List<AccountSettings> accounts = new AuthSettings(properties, context.getEnvironment()).accounts();
         return StoredSessions.of(
                 backend.getObject(),
-                accounts,
+                settings.accounts(),
                 new Publisher(context, listeners.stream().toList()));
     }
 

@@ -23,12 +23,8 @@ public final class CookieWriter {
                 .thenReturn(tokens);
     }
 
-    /** The cookie stays if it is another session that has ended. */
     public Mono<Void> loggedOut(GuardUser user) {
-        return send(exchange -> accounts.named(user.account())
-                .cookie()
-                .toClear()
-                .filter(header -> user.equals(exchange.getAttribute(ExchangeView.USER_ATTRIBUTE))));
+        return send(exchange -> accounts.cookieToClear(user.sessionId(), exchange.getAttribute(ExchangeView.USER_ATTRIBUTE)));
     }
 
     private static Mono<Void> send(Function<ServerWebExchange, Optional<String>> header) {

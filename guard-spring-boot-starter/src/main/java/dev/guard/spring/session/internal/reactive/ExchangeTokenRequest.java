@@ -2,12 +2,11 @@ package dev.guard.spring.session.internal.reactive;
 
 import dev.guard.spring.internal.reactive.ExchangeView;
 import dev.guard.spring.internal.reactive.HeaderAccess;
-import dev.guard.spring.internal.request.AmbiguousPaths;
+import dev.guard.spring.internal.request.RoutedPath;
 import dev.guard.spring.session.internal.TokenRequest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpCookie;
-import org.springframework.http.server.PathContainer;
 import org.springframework.web.cors.reactive.CorsUtils;
 import org.springframework.web.server.ServerWebExchange;
 
@@ -20,13 +19,8 @@ public record ExchangeTokenRequest(ServerWebExchange exchange) implements TokenR
     }
 
     @Override
-    public PathContainer path() {
+    public RoutedPath path() {
         return ExchangeView.pathOf(exchange);
-    }
-
-    @Override
-    public boolean hasAmbiguousPath() {
-        return AmbiguousPaths.isAmbiguous(exchange.getRequest().getPath().value());
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.guard.spring.internal.reactive.ExchangeView;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.UserParameters;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
@@ -45,14 +44,8 @@ final class GuardUserResolver implements HandlerMethodArgumentResolver {
     }
 
     private @Nullable Object valueOf(MethodParameter parameter, ExchangeView request) {
-        Optional<GuardUser> user = request.loggedIn();
-        if (parameter.getParameterType() == Optional.class) {
-            return user;
-        } else if (parameter.getParameterType() == Mono.class) {
-            return Mono.justOrEmpty(user);
-        }
-        return parameter.isOptional()
-                ? user.orElse(null)
-                : user.orElseThrow(() -> refusals.get().noUser(request.whyNoUser()));
+        return parameter.getParameterType() == Mono.class
+                ? Mono.justOrEmpty(request.loggedIn())
+                : UserParameters.valueOf(parameter, request.loggedIn(), () -> refusals.get().noUser(request.whyNoUser()));
     }
 }

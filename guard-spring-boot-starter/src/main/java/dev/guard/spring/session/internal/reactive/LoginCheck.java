@@ -15,13 +15,11 @@ import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.FirstLiveToken;
 import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.Permissions;
-import dev.guard.spring.session.internal.UserParameters;
 import dev.guard.spring.session.internal.WebAccount;
 import dev.guard.spring.session.internal.WebAccounts;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -106,8 +104,7 @@ final class LoginCheck implements ExchangeCheck {
             if (user != null) {
                 attributes.put("userId", user.id());
                 attributes.put("username", user.username());
-            } else if (!account.needsLogin(
-                    rules.accessTo(null), paths -> paths.matches(new ExchangeTokenRequest(exchange)))) {
+            } else if (!rules.needsLogin(account, null, paths -> paths.matches(new ExchangeTokenRequest(exchange)))) {
                 attributes.put(OPEN_PATH, true);
             }
         }));
@@ -136,7 +133,7 @@ final class LoginCheck implements ExchangeCheck {
                 .of(exchange)
                 .annotatedHandlerOf(exchange)
                 .doOnNext(ExchangeView.of(exchange).response()::expectHandler)
-                .map(handler -> !needsLogin(account, handler, false))
+                .map(handler -> !needsLogin(exchange, account, handler))
                 // WebFlux will say that the method or the media type is wrong, as Spring MVC does.
                 .onErrorReturn(ResponseStatusException.class, true)
                 .defaultIfEmpty(false)
@@ -156,9 +153,7 @@ final class LoginCheck implements ExchangeCheck {
     private Mono<Void> judge(ServerWebExchange exchange, Object handler, Access access, WebAccount account) {
         GuardUser user = userOf(exchange);
         if (user == null) {
-            boolean refused = needsLogin(account, handler, isOpenPath(exchange))
-                    || (handler instanceof HandlerMethod method && UserParameters.requireLogin(method));
-            return refused ? Mono.error(noUser(exchange)) : Mono.empty();
+            return needsLogin(exchange, account, handler) ? Mono.error(noUser(exchange)) : Mono.empty();
         } else if (!access.admits(user)) {
             return Mono.error(refusals.noRole());
         } else if (access.permissions().isEmpty()) {
@@ -168,8 +163,9 @@ final class LoginCheck implements ExchangeCheck {
                 .flatMap(grants -> access.admits(grants) ? Mono.empty() : Mono.error(refusals.noRole()));
     }
 
-    private boolean needsLogin(WebAccount account, Object handler, boolean openPath) {
-        return account.needsLogin(rules.accessTo(handler), paths -> openPath) && !LoginRules.isHealthProbe(handler);
+    private boolean needsLogin(ServerWebExchange exchange, WebAccount account, Object handler) {
+        return rules.needsLogin(account, handler, paths -> isOpenPath(exchange))
+                && !rules.isHealthProbe(handler, new ExchangeTokenRequest(exchange));
     }
 
     private static boolean isOpenPath(ServerWebExchange exchange) {

@@ -1,10 +1,10 @@
 package dev.guard.spring.session.internal.reactive;
 
 import dev.guard.session.AsyncSessions;
-import dev.guard.session.Sessions;
 import dev.guard.spring.internal.ConditionalOnWebFlux;
 import dev.guard.spring.internal.reactive.Dispatchers;
 import dev.guard.spring.session.internal.AccessRefusals;
+import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.Permissions;
 import dev.guard.spring.session.internal.WebAccounts;
@@ -21,7 +21,7 @@ import org.springframework.web.reactive.result.method.annotation.RequestMappingH
 /** The login check. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnWebFlux
-@ConditionalOnBean(Sessions.class)
+@ConditionalOnBean(AuthSettings.class)
 public final class ReactiveLoginCheckConfiguration {
 
     @Bean

@@ -1,9 +1,9 @@
 package dev.guard.spring.session.internal.reactive;
 
-import dev.guard.session.Sessions;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.ConditionalOnWebFlux;
 import dev.guard.spring.internal.reactive.ExchangeCheck;
+import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.ServiceCheck;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.web.server.ServerWebExchange;
@@ -11,7 +11,7 @@ import reactor.core.publisher.Mono;
 
 /** {@code @RequireService} on WebFlux. */
 @ConditionalOnWebFlux
-@ConditionalOnBean(Sessions.class)
+@ConditionalOnBean(AuthSettings.class)
 public final class ReactiveServiceCheck implements ExchangeCheck {
     private final ServiceCheck services;
 

@@ -1,6 +1,5 @@
 package dev.guard.spring.session.internal.servlet;
 
-import dev.guard.session.GuardUser;
 import dev.guard.session.SessionEvent;
 import dev.guard.session.Tokens;
 import dev.guard.session.internal.SessionListener;
@@ -30,11 +29,7 @@ final class CookieWriter implements SessionListener {
     @Override
     public void changed(SessionEvent event) {
         if (event.type() == SessionEvent.Type.LOGOUT) {
-            send(request -> accounts.named(event.account())
-                    .cookie()
-                    .toClear()
-                    .filter(header -> request.getAttribute(RequestUser.ATTRIBUTE) instanceof GuardUser user
-                            && user.sessionId().equals(event.sessionId())));
+            send(request -> accounts.cookieToClear(event.sessionId(), request.getAttribute(RequestUser.ATTRIBUTE)));
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.guard.spring.session.internal.servlet;
 
-import dev.guard.session.GuardUser;
 import dev.guard.spring.internal.servlet.RequestUser;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.UserParameters;
@@ -8,7 +7,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.web.bind.support.WebDataBinderFactory;
@@ -44,12 +42,7 @@ final class GuardUserResolver implements HandlerMethodArgumentResolver {
             NativeWebRequest webRequest,
             @Nullable WebDataBinderFactory binders) {
         HttpServletRequest request = Objects.requireNonNull(webRequest.getNativeRequest(HttpServletRequest.class));
-        Optional<GuardUser> user = RequestUser.loggedIn(request);
-        if (parameter.getParameterType() == Optional.class) {
-            return user;
-        }
-        return parameter.isOptional()
-                ? user.orElse(null)
-                : user.orElseThrow(() -> refusals.noUser(RequestUser.whyNone(request)));
+        return UserParameters.valueOf(
+                parameter, RequestUser.loggedIn(request), () -> refusals.noUser(RequestUser.whyNone(request)));
     }
 }

@@ -9,6 +9,7 @@ import dev.guard.spring.session.internal.Access;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.Permissions;
+import dev.guard.spring.session.internal.TokenRequest;
 import dev.guard.spring.session.internal.WebAccount;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
@@ -37,15 +38,15 @@ final class LoginCheck implements RequestCheck {
 
     @Override
     public void check(HttpServletRequest request, HttpServletResponse response, Object handler) {
-        // MVC answers a preflight itself, and never hands one to the controller.
-        if (isFinishing(request) || CorsUtils.isPreFlightRequest(request) || LoginRules.isHealthProbe(handler)) {
+        TokenRequest sent = new ServletTokenRequest(request);
+        if (needsNoCheck(request) || rules.isHealthProbe(handler, sent)) {
             return;
         }
         Access access = rules.accessTo(handler);
         WebAccount account = login.accountOf(request, access);
         GuardUser user = login.userOf(request, account);
         if (user == null) {
-            if (account.needsLogin(access, paths -> paths.matches(new ServletTokenRequest(request)))) {
+            if (rules.needsLogin(account, handler, paths -> paths.matches(sent))) {
                 throw refusals.noUser(RequestUser.whyNone(request));
             }
         } else if (!access.admits(user)
@@ -55,10 +56,11 @@ final class LoginCheck implements RequestCheck {
         }
     }
 
-    /** An error page or an asynchronous result ends a request that has had its check. */
-    static boolean isFinishing(HttpServletRequest request) {
+    /** An error page or an asynchronous result ends a request that has had its check. MVC answers a preflight itself. */
+    static boolean needsNoCheck(HttpServletRequest request) {
         DispatcherType dispatch = request.getDispatcherType();
-        return dispatch == DispatcherType.ERROR
+        return CorsUtils.isPreFlightRequest(request)
+                || dispatch == DispatcherType.ERROR
                 || (dispatch == DispatcherType.ASYNC
                         && WebAsyncUtils.getAsyncManager(request).hasConcurrentResult());
     }

@@ -3,6 +3,7 @@ package dev.guard.spring.session.internal.servlet;
 import dev.guard.session.Sessions;
 import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.session.internal.AccessRefusals;
+import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.Permissions;
 import dev.guard.spring.session.internal.WebAccounts;
@@ -21,7 +22,7 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandl
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(DispatcherServlet.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-@ConditionalOnBean(Sessions.class)
+@ConditionalOnBean(AuthSettings.class)
 public final class LoginCheckConfiguration {
     @Bean
     CookieWriter guardCookieWriter(WebAccounts accounts) {

@@ -6,6 +6,7 @@ import dev.guard.session.internal.Grants;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.servlet.RequestUser;
 import dev.guard.spring.internal.servlet.ServletRequestView;
+import dev.guard.spring.session.internal.AccessReader;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.NamedPermissions;
@@ -84,7 +85,7 @@ public final class SecurityBridge {
         // Not now: the PermissionSource may need a bean that is defined beside this chain.
         SingletonSupplier<Set<String>> named = SingletonSupplier.of(() -> {
             Set<String> names = new LinkedHashSet<>(namedInChain);
-            names.addAll(NamedPermissions.in(beans));
+            names.addAll(NamedPermissions.in(beans, new AccessReader(contextOf(http).getEnvironment())));
             return names;
         });
         return (user, request) -> {

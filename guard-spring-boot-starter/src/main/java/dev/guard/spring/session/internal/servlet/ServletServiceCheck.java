@@ -1,21 +1,20 @@
 package dev.guard.spring.session.internal.servlet;
 
-import dev.guard.session.Sessions;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.servlet.RequestCheck;
+import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.ServiceCheck;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.web.cors.CorsUtils;
 import org.springframework.web.servlet.DispatcherServlet;
 
 /** {@code @RequireService} on Spring MVC. */
 @ConditionalOnClass(DispatcherServlet.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-@ConditionalOnBean(Sessions.class)
+@ConditionalOnBean(AuthSettings.class)
 public final class ServletServiceCheck implements RequestCheck {
     private final ServiceCheck services;
 
@@ -30,7 +29,7 @@ public final class ServletServiceCheck implements RequestCheck {
 
     @Override
     public void check(HttpServletRequest request, HttpServletResponse response, Object handler) {
-        if (!LoginCheck.isFinishing(request) && !CorsUtils.isPreFlightRequest(request)) {
+        if (!LoginCheck.needsNoCheck(request)) {
             services.check(handler, new ServletTokenRequest(request));
         }
     }

@@ -1,6 +1,7 @@
 package dev.guard.spring.session.internal.servlet;
 
-import dev.guard.spring.session.internal.PathList;
+import dev.guard.spring.internal.request.RoutedPath;
+import dev.guard.spring.internal.servlet.ServletPaths;
 import dev.guard.spring.session.internal.TokenRequest;
 import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
@@ -9,9 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.server.PathContainer;
 import org.springframework.web.cors.CorsUtils;
-import org.springframework.web.util.ServletRequestPathUtils;
 
 /** A servlet request, as the rules of the login see it. */
 record ServletTokenRequest(HttpServletRequest request) implements TokenRequest {
@@ -21,16 +20,8 @@ record ServletTokenRequest(HttpServletRequest request) implements TokenRequest {
     }
 
     @Override
-    public PathContainer path() {
-        if (ServletRequestPathUtils.hasCachedPath(request)) {
-            // It is a string where the application routes with AntPathMatcher.
-            Object path = ServletRequestPathUtils.getCachedPath(request);
-            return path instanceof PathContainer parsed ? parsed : PathList.parseDecoded(path.toString());
-        }
-        // A filter runs before MVC has parsed the path.
-        PathContainer path = ServletRequestPathUtils.parseAndCache(request).pathWithinApplication();
-        ServletRequestPathUtils.clearParsedRequestPath(request);
-        return path;
+    public RoutedPath path() {
+        return ServletPaths.of(request);
     }
 
     @Override

@@ -1,9 +1,12 @@
 package dev.guard.spring.web.internal.config;
 
 import dev.guard.spring.internal.ConditionalOnWebFlux;
+import dev.guard.spring.internal.SetupCheck;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.reactive.Dispatchers;
 import dev.guard.spring.internal.reactive.ExchangeChecksConfiguration;
 import dev.guard.spring.web.ReactiveRefusalFormat;
+import dev.guard.spring.web.RefusalFormat;
 import dev.guard.spring.web.RefusalMessages;
 import dev.guard.spring.web.internal.ProblemJson;
 import dev.guard.spring.web.internal.reactive.RefusalAdvice;
@@ -46,5 +49,19 @@ public final class GuardWebFluxAutoConfiguration {
     @Bean
     RefusalAdvice guardRefusalAdvice(RefusalResponder responder) {
         return new RefusalAdvice(responder);
+    }
+
+    /** An application that serves both stacks from one configuration has a format for each. */
+    @Bean
+    SetupCheck guardRefusalFormatCheck(ApplicationContext context, SetupMistakes mistakes) {
+        return () -> {
+            if (context.containsBean("guardReactiveRefusalFormat")) {
+                for (String name : context.getBeanNamesForType(RefusalFormat.class, true, false)) {
+                    mistakes.add(
+                            "The RefusalFormat '" + name + "' shapes no refusal in a WebFlux application.",
+                            "Declare a ReactiveRefusalFormat in its place.");
+                }
+            }
+        };
     }
 }

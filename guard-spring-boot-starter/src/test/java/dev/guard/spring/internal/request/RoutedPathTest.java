@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.springframework.http.server.PathContainer;
 
-class AmbiguousPathsTest {
+class RoutedPathTest {
     private static final List<String> PIECES = List.of(
             "/",
             "/",
@@ -41,10 +41,10 @@ class AmbiguousPathsTest {
                     .mapToObj(PIECES::get)
                     .collect(Collectors.joining("", "/", "z"));
             String read =
-                    PathContainer.parsePath(AmbiguousPaths.normalized(path)).value();
+                    PathContainer.parsePath(RoutedPath.normalized(path)).value();
 
             assertThat(read + "/").as("%s, seed %d", path, seed).doesNotContain("/../", "/./", ";", "\\");
-            if (!AmbiguousPaths.isAmbiguous(path)) {
+            if (!RoutedPath.isAmbiguous(path)) {
                 plain++;
                 assertThat(read).as("seed %d", seed).isEqualTo(path);
             }

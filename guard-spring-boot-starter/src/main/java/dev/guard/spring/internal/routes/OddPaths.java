@@ -1,4 +1,4 @@
-package dev.guard.spring.internal.startup.paths;
+package dev.guard.spring.internal.routes;
 
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +26,7 @@ final class OddPaths {
             new Kind("[\\u3001-\\u3003\\uFF01-\\uFF0F\\uFF1A-\\uFF20\\uFF5B-\\uFF5E]", "Type the ASCII sign instead."),
             new Kind("[\"'‘’“”\\[\\]]", "Remove it. Outside YAML, a list has no brackets or quotes."),
             new Kind(
-                    "(?:^|/)\\.[*+](?:$|/)|^\\^|\\$$|\\\\",
+                    "/\\.[*+](?:$|/)|^/\\^|\\$$|\\\\",
                     "Write a pattern such as /docs/**, not a regular expression or a Windows path."),
             new Kind("\\?\\w+=", "Leave out the query string."),
             new Kind("%\\p{XDigit}{2}", "Write the character itself: patterns match the decoded path."),

@@ -1,4 +1,4 @@
-package dev.guard.spring.internal.startup.paths;
+package dev.guard.spring.stacks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -30,7 +30,7 @@ import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
 
 @ExtendWith(OutputCaptureExtension.class)
-class PathCheckTest {
+class PathSetupTest {
     private static WebApp app;
     private static String startUpLog;
 

@@ -1,0 +1,132 @@
+package dev.guard.spring.internal.request;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
+import org.springframework.web.util.UriUtils;
+import org.springframework.web.util.pattern.PathPattern;
+
+/**
+ * The path by which a request is routed, and the one place that says how a pattern is matched against it.
+ *
+ * <p>Two servers may read one path differently. To a gateway, {@code /public/..;/admin} lies under {@code /public}. To the
+ * service behind it, it may be {@code /admin}. So a pattern that restricts applies if it matches any reading, and one that
+ * opens applies only if it matches every reading.
+ */
+public final class RoutedPath {
+    private static final Pattern AMBIGUOUS = Pattern.compile(
+            String.join(
+                    "|",
+                    // Matrix parameters, backslashes and doubled slashes.
+                    "[;\\\\]|//",
+                    // A segment of dots and spaces. Some servers trim the spaces.
+                    "/(?:\\.|%20)++(?:/|$)",
+                    // Encoded control characters and delimiters, and the first byte of an overlong form of one.
+                    "%(?:[01].|7f|2[35f]|3[bf]|5c|c[01]|e0%[89]|f0%8)",
+                    // Encoded letters, digits, dots, dashes and underscores, which no client needs to encode.
+                    "%(?:2[de]|3\\d|[46][1-9a-f]|[57][\\da]|5f)"),
+            Pattern.CASE_INSENSITIVE);
+
+    private static final Pattern ENCODED_ASCII = Pattern.compile("%([0-7]\\p{XDigit})");
+    private static final int MAX_DECODINGS = 3;
+
+    private static final Pattern PARENT_SEGMENT = Pattern.compile("(^|[/\\\\])\\.\\.($|[/\\\\])");
+
+    private final PathContainer sent;
+    private final @Nullable String passedOn;
+
+    private RoutedPath(PathContainer sent, @Nullable String passedOn) {
+        this.sent = sent;
+        this.passedOn = passedOn;
+    }
+
+    /** A path that this application answers by itself. */
+    public static RoutedPath of(PathContainer sent) {
+        return new RoutedPath(sent, null);
+    }
+
+    /**
+     * A path that may be passed on to another server, whose reading nobody knows. If it is ambiguous, nothing opens it.
+     *
+     * @param whole the path as it was sent, with any prefix
+     */
+    public static RoutedPath passedOn(PathContainer sent, String whole) {
+        return new RoutedPath(sent, whole);
+    }
+
+    /** Parses a decoded path, or a route's pattern as if it were one. A semicolon in it starts no parameter. */
+    public static PathContainer parseDecoded(String path) {
+        return PathContainer.parsePath(UriUtils.encodePath(path, StandardCharsets.UTF_8).replace(";", "%3B"));
+    }
+
+    /** The path as it was sent, and then the most lenient server's reading if that differs. It has no final slash. */
+    public List<PathContainer> readings() {
+        String text = sent.value();
+        return (text.length() > 1 && text.endsWith("/")) || isAmbiguous(text)
+                ? List.of(sent, PathContainer.parsePath(normalized(text)))
+                : List.of(sent);
+    }
+
+    /** Whether patterns that open something apply. With a {@code ..} segment none does: it may lead to another folder. */
+    public boolean isOpenedBy(List<PathPattern> patterns) {
+        if (!matches(patterns, sent)) {
+            return false;
+        } else if (passedOn != null) {
+            return !isAmbiguous(passedOn);
+        }
+        return !isAmbiguous(sent.value())
+                || (!hasParentSegment() && matches(patterns, PathContainer.parsePath(normalized(sent.value()))));
+    }
+
+    public static boolean matches(List<PathPattern> patterns, PathContainer path) {
+        for (PathPattern pattern : patterns) {
+            if (pattern.matches(path)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean hasParentSegment() {
+        return sent.elements().stream()
+                .anyMatch(element -> element instanceof PathContainer.PathSegment segment
+                        && PARENT_SEGMENT.matcher(segment.valueToMatch()).find());
+    }
+
+    /** Takes the path as it was sent. Other encoded text, such as Chinese or a space in a name, is not ambiguous. */
+    static boolean isAmbiguous(String rawPath) {
+        // Most paths have none of these, and need no regular expression.
+        boolean suspect = rawPath.contains("%")
+                || rawPath.contains(";")
+                || rawPath.contains("\\")
+                || rawPath.contains("//")
+                || rawPath.contains("/.");
+        return suspect && AMBIGUOUS.matcher(rawPath).find();
+    }
+
+    /** The path as the most lenient server would read it, still encoded outside ASCII. */
+    static String normalized(String rawPath) {
+        String path = rawPath;
+        for (int i = 0; i < MAX_DECODINGS; i++) {
+            path = ENCODED_ASCII
+                    .matcher(path)
+                    .replaceAll(found ->
+                            Matcher.quoteReplacement(Character.toString(Integer.parseInt(found.group(1), 16))));
+        }
+        Deque<String> segments = new ArrayDeque<>();
+        for (String segment : path.split("[/\\\\]", -1)) {
+            String name = segment.replaceFirst("(?s);.*", "").strip();
+            if (name.equals("..")) {
+                segments.pollLast();
+            } else if (!name.isEmpty() && !name.equals(".")) {
+                segments.add(name.replaceAll("%(?!\\p{XDigit}{2})", "%25"));
+            }
+        }
+        return "/" + String.join("/", segments);
+    }
+}

@@ -1,5 +1,0 @@
-/** Looks for path patterns that cannot be what was meant. */
-@NullMarked
-package dev.guard.spring.internal.startup.paths;
-
-import org.jspecify.annotations.NullMarked;

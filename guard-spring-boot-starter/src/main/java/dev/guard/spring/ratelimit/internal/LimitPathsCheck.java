@@ -1,0 +1,35 @@
+package dev.guard.spring.ratelimit.internal;
+
+import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.routes.RouteTable;
+import java.util.List;
+import java.util.Set;
+import org.springframework.web.util.pattern.PathPattern;
+
+/** Stops start-up where a limit's path matches nothing, since the route that was meant then has no limit. */
+public final class LimitPathsCheck {
+    private LimitPathsCheck() {}
+
+    /** @param shared whether the settings are meant for more routes than this application has */
+    public static void run(List<PathRule> limits, RouteTable routes, boolean shared, SetupMistakes mistakes) {
+        for (PathRule limit : limits) {
+            String property = limit.property("paths");
+            for (PathPattern parsed : limit.patterns()) {
+                String pattern = parsed.getPatternString();
+                if (!routes.checkSigns(property, pattern, mistakes) || shared || routes.mayServe(pattern, limit.methods())) {
+                    continue;
+                }
+                String problem = property + " has '" + pattern + "', which matches no route";
+                if (routes.mayServe(pattern, Set.of())) {
+                    mistakes.add(
+                            problem + " for " + limit.methods() + ", so it limits nothing.", "Correct the limit's methods.");
+                } else {
+                    mistakes.add(
+                            problem + ", so it limits nothing.",
+                            routes.cureFor(pattern) + " If other applications share these settings, set"
+                                    + " guard.rate-limit.ignore-unmatched-names.");
+                }
+            }
+        }
+    }
+}

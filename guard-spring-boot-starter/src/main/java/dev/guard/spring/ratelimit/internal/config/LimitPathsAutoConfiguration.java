@@ -1,0 +1,37 @@
+package dev.guard.spring.ratelimit.internal.config;
+
+import dev.guard.spring.internal.OnSpringWeb;
+import dev.guard.spring.internal.SetupCheck;
+import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.routes.RouteTable;
+import dev.guard.spring.ratelimit.internal.LimitPathsCheck;
+import dev.guard.spring.ratelimit.internal.PathRule;
+import dev.guard.spring.ratelimit.internal.Rules;
+import java.util.List;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+
+/** Checks the limits' paths against the application's routes. */
+@AutoConfiguration(after = GuardRateLimitAutoConfiguration.class)
+@Conditional(OnSpringWeb.class)
+@ConditionalOnBean(Rules.class)
+public final class LimitPathsAutoConfiguration {
+    LimitPathsAutoConfiguration() {}
+
+    @Bean
+    SetupCheck guardLimitPathsCheck(Rules rules, ApplicationContext context, SetupMistakes mistakes) {
+        boolean shared = Binder.get(context.getEnvironment())
+                .bind("guard.rate-limit.ignore-unmatched-names", Boolean.class)
+                .orElseGet(() -> false);
+        return () -> {
+            List<PathRule> limits = PathRule.allOf(rules);
+            if (!limits.isEmpty()) {
+                LimitPathsCheck.run(limits, new RouteTable(context), shared, mistakes);
+            }
+        };
+    }
+}
