@@ -6,11 +6,8 @@ import dev.guard.session.GuardUser;
 import dev.guard.session.Login;
 import dev.guard.session.SessionInfo;
 import dev.guard.session.SessionPage;
-import dev.guard.session.SessionWatch;
 import dev.guard.session.Sessions;
 import dev.guard.session.Tokens;
-import dev.guard.spring.internal.reactive.Waits;
-import dev.guard.spring.session.internal.reactive.CookieWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -25,98 +22,55 @@ import reactor.core.publisher.Mono;
  *
  * @since 0.2.0
  */
-public final class ReactiveSessions {
-    private final AsyncSessions sessions;
-    private final CookieWriter cookie;
-
-    public ReactiveSessions(AsyncSessions sessions, CookieWriter cookie) {
-        this.sessions = sessions;
-        this.cookie = cookie;
-    }
-
+public interface ReactiveSessions {
     /** See {@link Sessions#login}. */
-    public Mono<Tokens> login(Login login) {
-        return Waits.of(() -> sessions.login(login)).flatMap(cookie::issued);
-    }
+    Mono<Tokens> login(Login login);
 
     /** See {@link Sessions#refresh}. */
-    public Mono<Tokens> refresh(String refreshToken) {
-        return Waits.of(() -> sessions.refresh(refreshToken)).flatMap(cookie::issued);
-    }
+    Mono<Tokens> refresh(String refreshToken);
 
     /** See {@link Sessions#logout}. */
-    public Mono<Void> logout(GuardUser user) {
-        return Waits.of(() -> sessions.logout(user)).then(cookie.loggedOut(user));
-    }
+    Mono<Void> logout(GuardUser user);
 
     /** When the user's ban ends; empty if there is none. */
-    public Mono<Instant> bannedUntil(String userId) {
-        return Waits.of(() -> sessions.bannedUntil(userId)).flatMap(Mono::justOrEmpty);
-    }
+    Mono<Instant> bannedUntil(String userId);
 
     /** See {@link Sessions#authenticate(String)}. */
-    public Mono<GuardUser> authenticate(String accessToken) {
-        return Waits.of(() -> sessions.authenticate(accessToken));
-    }
+    Mono<GuardUser> authenticate(String accessToken);
 
     /** See {@link Sessions#kick(String)}. */
-    public Mono<Void> kick(String userId) {
-        return Waits.of(() -> sessions.kick(userId));
-    }
+    Mono<Void> kick(String userId);
 
     /** See {@link Sessions#kick(String, String)}. */
-    public Mono<Boolean> kick(String userId, String sessionId) {
-        return Waits.of(() -> sessions.kick(userId, sessionId));
-    }
+    Mono<Boolean> kick(String userId, String sessionId);
 
     /** See {@link Sessions#kickOthers(GuardUser)}. */
-    public Mono<Void> kickOthers(GuardUser user) {
-        return Waits.of(() -> sessions.kickOthers(user));
-    }
+    Mono<Void> kickOthers(GuardUser user);
 
     /** See {@link Sessions#ban(String, Duration)}. */
-    public Mono<Void> ban(String userId, Duration duration) {
-        return Waits.of(() -> sessions.ban(userId, duration));
-    }
+    Mono<Void> ban(String userId, Duration duration);
 
     /** See {@link Sessions#unban(String)}. */
-    public Mono<Void> unban(String userId) {
-        return Waits.of(() -> sessions.unban(userId));
-    }
+    Mono<Void> unban(String userId);
 
     /** See {@link Sessions#list(String)}. */
-    public Mono<List<SessionInfo>> list(String userId) {
-        return Waits.of(() -> sessions.list(userId));
-    }
+    Mono<List<SessionInfo>> list(String userId);
 
     /** See {@link Sessions#setRoles(String, Collection)}. */
-    public Mono<Void> setRoles(String userId, Collection<String> roles) {
-        return Waits.of(() -> sessions.setRoles(userId, roles));
-    }
+    Mono<Void> setRoles(String userId, Collection<String> roles);
 
     /** See {@link Sessions#forAccount}. */
-    public ReactiveSessions forAccount(String name) {
-        return new ReactiveSessions(sessions.forAccount(name), cookie);
-    }
+    ReactiveSessions forAccount(String name);
 
     /** See {@link Sessions#setData}. */
-    public Mono<Void> setData(String userId, String name, @Nullable Object value) {
-        return Waits.of(() -> sessions.setData(userId, name, value));
-    }
+    Mono<Void> setData(String userId, String name, @Nullable Object value);
 
     /** See {@link Sessions#online}. */
-    public Mono<SessionPage> online(@Nullable String cursor, int limit) {
-        return Waits.of(() -> sessions.online(cursor, limit));
-    }
+    Mono<SessionPage> online(@Nullable String cursor, int limit);
 
     /**
      * Gives the reason once the user's session has ended, as {@link Sessions#watch} does. Cancelling closes the watch, so
      * {@code events.takeUntilOther(sessions.watch(user))} is all that a stream needs.
      */
-    public Mono<Refusal> watch(GuardUser user) {
-        return Mono.create(sink -> {
-            SessionWatch watch = sessions.watch(user, sink::success);
-            sink.onDispose(watch::close);
-        });
-    }
+    Mono<Refusal> watch(GuardUser user);
 }

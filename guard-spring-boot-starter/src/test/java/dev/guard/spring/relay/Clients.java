@@ -15,6 +15,7 @@ import feign.okhttp.OkHttpClient;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.springframework.boot.web.client.RestTemplateBuilder;
 import org.springframework.context.ApplicationContext;
@@ -84,6 +85,10 @@ final class Clients {
         RestTemplate logging = restTemplate().build();
         logging.setRequestFactory(new BufferingClientHttpRequestFactory(logging.getRequestFactory()));
         all.put("RestTemplate whose own factory is wrapped", of(logging));
+        RestTemplate replaced = restTemplate().build();
+        replaced.setInterceptors(List.of((request, body, next) -> next.execute(request, body)));
+        replaced.setRequestFactory(new BufferingClientHttpRequestFactory(new JdkClientHttpRequestFactory(jdk)));
+        all.put("RestTemplate whose interceptors and factory are replaced", of(replaced));
         all.put("WebClient", of(webClient().build()));
         all.put("Feign on HttpURLConnection", on(new Client.Default(null, null)));
         all.put("Feign on Apache", on(new ApacheHttp5Client()));

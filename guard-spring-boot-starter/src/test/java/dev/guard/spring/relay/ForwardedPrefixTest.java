@@ -21,7 +21,7 @@ class ForwardedPrefixTest {
         new ReactiveGatewayFilter(basePath)
                 .filter(exchange, passed -> Mono.empty())
                 .block();
-        return new ExchangeTokenRequest(exchange).path().value();
+        return new ExchangeTokenRequest(exchange).path().readings().get(0).value();
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.guard.spring.relay;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.relay.internal.Destinations;
 import dev.guard.spring.testing.WebApp;
 import java.net.URI;
@@ -14,9 +15,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.http.client.reactive.ClientHttpConnector;
 import org.springframework.http.client.reactive.JdkClientHttpConnector;
+import org.springframework.mock.http.client.MockClientHttpRequest;
 import org.springframework.web.client.RestTemplate;
 
 class RelaySetupTest {
@@ -24,7 +25,6 @@ class RelaySetupTest {
             .withConfiguration(WebApp.guard())
             .withPropertyValues(
                     "spring.application.name=orders",
-                    "guard.strict=true",
                     "guard.store=memory",
                     "guard.auth.secret=0123456789abcdef0123456789abcdef-relay",
                     "guard.auth.relay-to[0]=tickets");
@@ -53,21 +53,24 @@ class RelaySetupTest {
         "orders, /orders, false"
     })
     void anEntryMatchesItsWholeHostAndAnyPortThatItNames(String entry, URI url, boolean matches) {
-        assertThat(new Destinations(List.of(entry)).has(url)).isEqualTo(matches);
+        assertThat(new Destinations(List.of(entry), new SetupMistakes()).has(url)).isEqualTo(matches);
     }
 
     @ParameterizedTest
     @ValueSource(
             strings = {"*", "*.internal", "orders/api", "a b", "orders:x", "orders:70000", "${HOST}", "me:pw@orders"})
     void anEntryThatIsNoHostIsRefused(String entry) {
-        assertThatThrownBy(() -> new Destinations(List.of(entry)))
+        SetupMistakes mistakes = new SetupMistakes();
+
+        assertThat(new Destinations(List.of(entry), mistakes).has(URI.create("http://orders"))).isFalse();
+        assertThat(mistakes.judge().orElseThrow())
                 .hasMessageContaining("guard.auth.relay-to")
                 .hasMessageNotContaining("pw@");
     }
 
     @Test
     void tokensNeverFollowARedirectFromHttpsToHttp() {
-        Destinations listed = new Destinations(List.of("orders"));
+        Destinations listed = new Destinations(List.of("orders"), new SetupMistakes());
 
         assertThat(listed.admitsRedirect(URI.create("https://orders"), URI.create("http://orders")))
                 .isFalse();
@@ -76,21 +79,20 @@ class RelaySetupTest {
     }
 
     @Test
-    void whatCannotBeMadeSafeIsReportedAtStartUp() {
-        assertStops(runner.withPropertyValues("guard.auth.relay-to[0]=*"), "not a service's name");
-        assertStops(runner.withPropertyValues("spring.application.name="), "Set spring.application.name");
-        assertStops(
-                runner.withBean(ClientHttpConnector.class, () -> jdkConnector(HttpClient.Redirect.NORMAL)),
-                "JdkClientHttpConnector may follow a redirect");
-        assertStops(
-                runner.withBean(
-                        "legacy",
-                        RestTemplate.class,
-                        () -> new RestTemplate(
-                                (url, method) -> new SimpleClientHttpRequestFactory().createRequest(url, method))),
-                "The bean legacy");
-        runner.withBean(ClientHttpConnector.class, () -> jdkConnector(HttpClient.Redirect.NEVER))
-                .run(context -> assertThat(context).hasNotFailed());
+    void aBadEntryAndAMissingNameStopStartUpTogether() {
+        ApplicationContextRunner wrong = runner.withPropertyValues("guard.auth.relay-to[0]=*", "spring.application.name=");
+
+        assertStops(wrong, "not a service's name");
+        assertStops(wrong, "Set spring.application.name");
+    }
+
+    @Test
+    void aClientThatMayLeakFailsOnlyWhenItCallsAListedService() {
+        runner.withBean(ClientHttpConnector.class, () -> jdkConnector(HttpClient.Redirect.NORMAL))
+                .withBean(RestTemplate.class, () -> new RestTemplate((url, method) -> new MockClientHttpRequest() {}))
+                .run(context -> assertThatThrownBy(
+                                () -> context.getBean(RestTemplate.class).delete("http://tickets/"))
+                        .hasMessageContaining("may follow a redirect"));
     }
 
     @Test

@@ -91,7 +91,6 @@ class RelayTest {
                 .withBean(RestTemplate.class, RestTemplate::new)
                 .with(
                         "spring.application.name=orders",
-                        "guard.strict=true",
                         "guard.auth.secret=0123456789abcdef0123456789abcdef-relay",
                         "guard.auth.header.name=" + USER,
                         "guard.auth.relay-to=tickets, " + listed.address() + "," + alsoListed.address())
@@ -244,6 +243,17 @@ class RelayTest {
         assertHasBothTokens(listed.last());
     }
 
+    @Test
+    void aWebClientOnTheJdksClientRelaysIfItFollowsNoRedirect() {
+        Sender web = Clients.of(clients.webClient()
+                .clientConnector(RelaySetupTest.jdkConnector(HttpClient.Redirect.NEVER))
+                .build());
+
+        asAnn(302, () -> web.get(listed.redirect(302, stranger.url("/"))));
+
+        assertHasBothTokens(listed.last());
+    }
+
     /** The stranger's address is that of an instance here, which only the service's name makes a listed one. */
     @Test
     void tokensAreAddedAfterInterceptorsAndFiltersHaveChosenAnInstanceAndSetTheirHeaders() {
@@ -329,7 +339,7 @@ class RelayTest {
     }
 
     @Test
-    void underStrictAClientWhoseRedirectsAreUnknownSendsNothing() {
+    void aClientWhoseRedirectsAreUnknownSendsNothing() {
         Sender rest = clients.on((url, method) -> new UnknownRequest(url, method));
         Sender web = Clients.of(clients.webClient()
                 .clientConnector(RelaySetupTest.jdkConnector(HttpClient.Redirect.NORMAL))
@@ -337,6 +347,11 @@ class RelayTest {
 
         assertThatThrownBy(() -> rest.get(listed.url("/"))).hasMessageContaining("may follow a redirect");
         assertThatThrownBy(() -> web.get(listed.url("/"))).hasMessageContaining("may follow a redirect");
+        Sender withOwnDefaults = Clients.of(clients.webClient()
+                .defaultRequest(request -> {})
+                .clientConnector(RelaySetupTest.jdkConnector(HttpClient.Redirect.NORMAL))
+                .build());
+        assertThatThrownBy(() -> withOwnDefaults.get(listed.url("/"))).hasMessageContaining("may follow a redirect");
         assertThat(listed.seen).isEmpty();
         assertThat(web.get(stranger.url("/"))).isEqualTo(200);
     }

@@ -18,7 +18,6 @@ class AccountSetupTest {
             .withConfiguration(WebApp.guard())
             .withPropertyValues(
                     "guard.store=memory",
-                    "guard.strict=true",
                     "guard.auth.secret=0123456789abcdef0123456789abcdef",
                     "guard.auth.cookie.enabled=true",
                     "guard.auth.accounts.staff.max-sessions=2");

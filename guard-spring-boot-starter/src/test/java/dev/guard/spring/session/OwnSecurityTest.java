@@ -71,8 +71,7 @@ class OwnSecurityTest {
             .with(
                     "guard.auth.mode=annotated",
                     "guard.auth.cookie.enabled=true",
-                    "guard.auth.refresh.enabled=true",
-                    "guard.strict=true")
+                    "guard.auth.refresh.enabled=true")
             .start();
 
     @Configuration(proxyBeanMethods = false)

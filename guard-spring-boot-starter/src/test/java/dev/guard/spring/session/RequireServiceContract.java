@@ -90,7 +90,7 @@ abstract class RequireServiceContract {
     @BeforeAll
     void start() {
         app = onItsStack(WebApp.of(Tickets.class, Internal.class, Members.class))
-                .with(SECRET, "guard.auth.public-paths=/public/**", "guard.strict=true")
+                .with(SECRET, "guard.auth.public-paths=/public/**")
                 .start();
         ann = app.bean(Sessions.class).login(Login.of("ann")).accessToken();
     }

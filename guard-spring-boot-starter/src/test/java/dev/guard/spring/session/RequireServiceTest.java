@@ -2,11 +2,9 @@ package dev.guard.spring.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.guard.session.Sessions;
 import dev.guard.spring.annotation.RequireService;
 import dev.guard.spring.testing.WebApp;
 import org.junit.jupiter.api.Test;
-import org.mockito.Mockito;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -35,13 +33,10 @@ class RequireServiceTest extends RequireServiceContract {
                 .withConfiguration(WebApp.guard())
                 .withPropertyValues("guard.store=memory");
         WebApplicationContextRunner on = off.withPropertyValues(SECRET);
-        WebApplicationContextRunner ownSessions = off.withBean(Sessions.class, () -> Mockito.mock(Sessions.class));
 
         assertStops(on.withUserConfiguration(Job.class), "@RequireService on", "Job.run", "would protect nothing");
         assertStops(on.withUserConfiguration(NamesInOneString.class), "not a service's name");
         assertStops(off.withUserConfiguration(Internal.class), "guard.auth.secret");
-        assertStops(ownSessions.withUserConfiguration(Internal.class), "guard.auth.secret has no value");
-        ownSessions.run(context -> assertThat(context).hasNotFailed());
     }
 
     private static void assertStops(WebApplicationContextRunner runner, String... words) {

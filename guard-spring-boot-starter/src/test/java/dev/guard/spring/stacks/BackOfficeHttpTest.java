@@ -136,7 +136,6 @@ class BackOfficeHttpTest {
                         BackOffice.Grants.class)
                 .withRedis(RedisServer.shared(), prefix)
                 .with(
-                        "guard.strict=true",
                         "guard.auth.secret=0123456789abcdef0123456789abcdef",
                         "guard.auth.cookie.enabled=true",
                         "guard.auth.cookie.same-site=strict",

@@ -79,7 +79,6 @@ abstract class HttpContract {
                         ReactiveManagementContextAutoConfiguration.class,
                         ManagementContextAutoConfiguration.class)
                 .with(
-                        "guard.strict=true",
                         "guard.auth.secret=0123456789abcdef0123456789abcdef",
                         "guard.auth.public-paths=/open/**,/metered/**",
                         "guard.auth.query.paths=/events",

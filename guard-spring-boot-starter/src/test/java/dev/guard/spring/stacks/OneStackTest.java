@@ -49,7 +49,6 @@ class OneStackTest {
                     "--server.port=" + port,
                     "--spring.data.redis.host=" + redis.host(),
                     "--spring.data.redis.port=" + redis.port(),
-                    "--guard.strict=true",
                     "--guard.redis.timeout=30s",
                     "--guard.redis.key-prefix=one-stack-" + UUID.randomUUID() + ":",
                     "--guard.auth.secret=0123456789abcdef0123456789abcdef",

@@ -7,19 +7,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.servlet.MvcRoutes;
 import dev.guard.spring.testing.WebApp;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.web.servlet.WebMvcAutoConfiguration;
+import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -29,10 +28,8 @@ import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
 
-@ExtendWith(OutputCaptureExtension.class)
 class PathSetupTest {
     private static WebApp app;
-    private static String startUpLog;
 
     @RestController
     static class Routes {
@@ -51,25 +48,16 @@ class PathSetupTest {
     }
 
     @BeforeAll
-    static void start(CapturedOutput output) {
-        app = WebApp.of(Routes.class)
+    static void start() {
+        app = shop().start();
+    }
+
+    private static WebApp shop() {
+        return WebApp.of(Routes.class)
                 .with(
                         "server.servlet.context-path=/shop",
-                        "spring.web.resources.static-locations=classpath:/dev/guard/spring/session/static/")
-                .with(
-                        "guard.auth.secret=" + "s".repeat(32),
-                        "guard.auth.public-paths=/login，/search",
-                        "guard.auth.query.paths=/shop/search")
-                .with(
-                        "guard.rate-limit.limits.s.paths=/serach/**",
-                        "guard.rate-limit.limits.s.capacity=1",
-                        "guard.rate-limit.limits.s.rate=1")
-                .start();
-        startUpLog = output.getAll();
-        app.context()
-                .getEnvironment()
-                .getPropertySources()
-                .addFirst(new MapPropertySource("strict", Map.of("guard.strict", true)));
+                        "spring.web.resources.static-locations=classpath:/dev/guard/spring/session/static/",
+                        "guard.auth.secret=" + "s".repeat(32));
     }
 
     @AfterAll
@@ -77,20 +65,47 @@ class PathSetupTest {
         app.close();
     }
 
-    private static void limit(String pattern, String... methods) {
-        new PathCheck(app.context(), false).ofLimit("paths", List.of(pattern), List.of(methods));
+    /** Starts a context with these settings over the running application's routes, and throws its failure. */
+    private static void startWith(Map<String, Object> settings) throws Throwable {
+        AtomicReference<Throwable> failure = new AtomicReference<>();
+        new WebApplicationContextRunner()
+                .withConfiguration(WebApp.guard())
+                .withBean("shop", MvcRoutes.class, () -> new MvcRoutes(app.context()), shop -> shop.setPrimary(true))
+                .withPropertyValues("guard.store=memory", "server.servlet.context-path=/shop")
+                .withInitializer(context ->
+                        context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("exact", settings)))
+                .run(context -> failure.set(context.getStartupFailure()));
+        if (failure.get() != null) {
+            throw failure.get();
+        }
     }
 
-    private static void open(String... patterns) {
-        new PathCheck(app.context(), false).ofExceptions("paths", List.of(patterns));
+    private static void limit(String pattern, String... methods) throws Throwable {
+        startWith(Map.of(
+                "guard.rate-limit.limits.s.paths[0]", pattern,
+                "guard.rate-limit.limits.s.methods", String.join(",", methods),
+                "guard.rate-limit.limits.s.capacity", 1,
+                "guard.rate-limit.limits.s.rate", 1));
+    }
+
+    private static void open(String pattern) throws Throwable {
+        startWith(Map.of("guard.auth.secret", "s".repeat(32), "guard.auth.public-paths[0]", pattern));
     }
 
     @Test
-    void everyListIsCheckedAndTheApplicationStarts() {
-        assertThat(startUpLog)
-                .containsOnlyOnce("guard.auth.public-paths has")
-                .containsOnlyOnce("guard.auth.query.paths has '/shop/search'")
-                .containsOnlyOnce("guard.rate-limit.limits.s.paths has '/serach/**'");
+    void oneFailedStartNamesTheMistakeInEveryList() {
+        WebApp wrong = shop().with(
+                "guard.auth.public-paths=/login，/search",
+                "guard.auth.query.paths=/shop/search",
+                "guard.rate-limit.limits.s.paths=/serach/**",
+                "guard.rate-limit.limits.s.capacity=1",
+                "guard.rate-limit.limits.s.rate=1");
+
+        assertThatThrownBy(wrong::start)
+                .hasMessageContainingAll(
+                        "guard.auth.public-paths has",
+                        "guard.auth.query.paths has '/shop/search'",
+                        "guard.rate-limit.limits.s.paths has '/serach/**'");
     }
 
     @ParameterizedTest
@@ -114,14 +129,10 @@ class PathSetupTest {
             /search?q=*               ! the query string
             /%E8%BD%A6                ! the decoded path
             //search                  ! one slash
-            ${OPEN_PATH}              ! the placeholder
+            ${OPEN_PATH}              ! placeholder
             /shop/search/**           ! Write /search/**: a pattern leaves out the context path
-            /serach/**                ! The nearest route is /search
-            /Login                    ! The nearest route is /login
-            /login/                   ! The nearest route is /login
-            /trains                   ! A final /** covers everything below
             """)
-    void aSlipInAnyListWarnsWithItsCure(String pattern, String cure) {
+    void aSlipInAnyListStopsStartUpWithItsCure(String pattern, String cure) {
         assertThatThrownBy(() -> limit(pattern))
                 .isInstanceOf(SetupException.class)
                 .hasMessageContaining(cure);
@@ -150,7 +161,7 @@ class PathSetupTest {
                 "/open/**",
                 "/open/*.txt"
             })
-    void aPatternThatSomeRouteOrFileFitsDoesNotWarn(String pattern) {
+    void aPatternThatSomeRouteOrFileFitsIsNoMistake(String pattern) {
         assertThatCode(() -> limit(pattern)).doesNotThrowAnyException();
         assertThatCode(() -> open(pattern)).doesNotThrowAnyException();
     }
@@ -159,28 +170,43 @@ class PathSetupTest {
     @ValueSource(strings = {"/h2-console/**", "/favicon.ico", "/v2/api-docs", "/missing.txt"})
     void aPathThatIsSimplyNotServedMattersOnlyForALimit(String pattern) {
         assertThatThrownBy(() -> limit(pattern)).hasMessageContaining("matches no route, so it limits nothing");
-        assertThatCode(() -> open(pattern, "/v3/api-docs")).doesNotThrowAnyException();
+        assertThatCode(() -> open(pattern)).doesNotThrowAnyException();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '!', textBlock = """
+            /serach/**                ! The nearest route is /search
+            /Login                    ! The nearest route is /login
+            /login/                   ! The nearest route is /login
+            /trains                   ! A final /** covers everything below
+            """)
+    void aNearMissStopsALimitButAPublicPathMayRightlyLookLikeOne(String pattern, String cure) {
+        assertThatThrownBy(() -> limit(pattern)).hasMessageContaining(cure);
+        assertThatCode(() -> open(pattern)).doesNotThrowAnyException();
     }
 
     @Test
     void aLimitMustMatchTheRoutesMethodAndVariablesToo() {
-        assertThatThrownBy(() -> limit("/login", "get")).hasMessageContaining("no route for [GET]");
+        assertThatThrownBy(() -> limit("/login", "get")).hasMessageContaining("no route for [GET, HEAD]");
         assertThatThrownBy(() -> limit("/trains/seven/seats")).hasMessageContaining("matches no route");
         assertThatCode(() -> limit("/search", "HEAD")).doesNotThrowAnyException();
     }
 
     @Test
     void noRouteIsMissedWhereNotAllCanBeListed() {
-        assertThatCode(() -> new PathCheck(app.context(), true).ofLimit("paths", List.of("/other"), List.of()))
-                .doesNotThrowAnyException();
+        WebApplicationContextRunner other = new WebApplicationContextRunner()
+                .withConfiguration(WebApp.guard())
+                .withConfiguration(AutoConfigurations.of(WebMvcAutoConfiguration.class))
+                .withPropertyValues(
+                        "guard.store=memory",
+                        "guard.rate-limit.limits.s.paths=/other",
+                        "guard.rate-limit.limits.s.capacity=1",
+                        "guard.rate-limit.limits.s.rate=1");
 
-        try (GenericApplicationContext child = new GenericApplicationContext(app.context())) {
-            child.registerBean(HandlerMapping.class, () -> request -> null);
-            child.registerBean(MvcRoutes.class, () -> new MvcRoutes(child));
-            child.refresh();
-
-            assertThatCode(() -> new PathCheck(child, false).ofLimit("paths", List.of("/other"), List.of()))
-                    .doesNotThrowAnyException();
-        }
+        other.run(context -> assertThat(context).hasFailed());
+        other.withPropertyValues("guard.rate-limit.ignore-unmatched-names=true")
+                .run(context -> assertThat(context).hasNotFailed());
+        other.withBean("own", HandlerMapping.class, () -> request -> null)
+                .run(context -> assertThat(context).hasNotFailed());
     }
 }

@@ -1,13 +1,7 @@
 package dev.guard.spring.stacks;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.guard.internal.redis.Backend;
-import dev.guard.internal.support.Observer;
-import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.OnStoreFailure;
-import dev.guard.ratelimit.TokenBuckets;
-import dev.guard.ratelimit.internal.Limiter;
+import dev.guard.session.AsyncSessions;
 import dev.guard.session.GuardUser;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
@@ -15,15 +9,10 @@ import dev.guard.spring.ReactiveGuardContext;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.RedisServer;
-import java.lang.reflect.Proxy;
 import java.security.Principal;
-import java.time.Clock;
 import java.time.Duration;
-import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.mockito.Mockito;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;
 import org.springframework.boot.autoconfigure.web.reactive.WebFluxAutoConfiguration;
@@ -36,7 +25,6 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 
 /** WebFlux over other beans than the usual ones. These applications have no server. */
 class WebFluxBeansTest {
@@ -80,32 +68,17 @@ class WebFluxBeansTest {
                 .exchange();
     }
 
-    private static <T> T bean(Class<T> type, Queue<String> calls, Function<Object[], Object> answer) {
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> {
-            if (method.getDeclaringClass() == Object.class) {
-                return method.invoke(calls, args);
-            }
-            calls.add(method.getName() + (Schedulers.isInNonBlockingThread() ? " on an event loop" : ""));
-            return answer.apply(args);
-        }));
-    }
-
     @Test
-    @SuppressWarnings("unchecked") // the one argument of the tryAcquire that annotations call
-    void anApplicationsOwnSessionsAndBucketsAreCalledOffTheEventLoop() {
-        Queue<String> calls = new ConcurrentLinkedQueue<>();
-        TokenBuckets inner = new Limiter(Backend.memory(Clock.systemUTC(), Observer.NONE));
+    void aMockInPlaceOfTheSessionsChangesNothingAboutWhoIsLoggedIn() {
+        Sessions mock = Mockito.mock(Sessions.class);
 
-        webFlux.withBean(Sessions.class, () -> bean(Sessions.class, calls, args -> GuardUser.of(Login.of("own"), "s")))
-                .withBean(
-                        TokenBuckets.class,
-                        () -> bean(TokenBuckets.class, calls, args -> inner.tryAcquire((List<Charge>) args[0])))
-                .run(context -> {
-                    get(context, "/mine", "a.b.c").expectBody(String.class).isEqualTo("own");
-                    get(context, "/mine", "a.b.c").expectStatus().isEqualTo(429);
-                });
+        webFlux.withPropertyValues(SECRET).withBean(Sessions.class, () -> mock).run(context -> {
+            String token = context.getBean(AsyncSessions.class).login(Login.of("ann")).join().accessToken();
 
-        assertThat(calls).containsExactly("authenticate", "tryAcquire", "authenticate", "tryAcquire");
+            get(context, "/mine", token).expectBody(String.class).isEqualTo("ann");
+            get(context, "/mine", "a.b.c").expectStatus().isUnauthorized();
+        });
+        Mockito.verifyNoInteractions(mock);
     }
 
     @Test

@@ -1,25 +1,22 @@
 package dev.guard.spring.stacks;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.session.AsyncSessions;
 import dev.guard.session.GuardUser;
+import dev.guard.spring.GuardContext;
 import dev.guard.spring.annotation.RateLimiter;
-import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.session.PrincipalMapper;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.spring.web.RefusalFormat;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.boot.autoconfigure.web.reactive.WebFluxAutoConfiguration;
 import org.springframework.boot.test.context.runner.ReactiveWebApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.core.env.Environment;
+import org.springframework.security.authentication.ReactiveAuthenticationManager;
 import org.springframework.security.config.annotation.web.reactive.EnableWebFluxSecurity;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.web.server.SecurityWebFilterChain;
@@ -31,13 +28,14 @@ import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
 import org.springframework.web.reactive.function.server.ServerResponse;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 class WebFluxStartupTest {
     private static final String SECRET = "guard.auth.secret=0123456789abcdef0123456789abcdef";
 
-    private final ReactiveWebApplicationContextRunner strict = new ReactiveWebApplicationContextRunner()
+    private final ReactiveWebApplicationContextRunner runner = new ReactiveWebApplicationContextRunner()
             .withConfiguration(WebApp.guard())
-            .withPropertyValues("guard.store=memory", "guard.strict=true");
+            .withPropertyValues("guard.store=memory");
 
     @RestController
     static class Me {
@@ -62,24 +60,20 @@ class WebFluxStartupTest {
         }
     }
 
-    static class Sale {
-        @SeckillGate(key = "tea")
-        void buy() {}
-    }
-
-    record LogsInWithoutTheRequest(AsyncSessions sessions) {}
+    record Kicks(AsyncSessions sessions) {}
 
     @EnableWebFluxSecurity
     @Configuration(proxyBeanMethods = false)
     static class Chain {
         @Bean
-        SecurityWebFilterChain chain(ServerHttpSecurity http, Environment environment) {
-            return (environment.containsProperty("authorize")
-                            ? http.authorizeExchange(all -> all.anyExchange().authenticated())
-                            : http)
-                    .build();
+        SecurityWebFilterChain chain(ServerHttpSecurity http) {
+            return http.authorizeExchange(all -> all.anyExchange().permitAll()).build();
         }
     }
+
+    @EnableWebFluxSecurity
+    @Configuration(proxyBeanMethods = false)
+    static class NoChain {}
 
     private static void assertStops(ReactiveWebApplicationContextRunner runner, String... words) {
         runner.run(context -> assertThat(context).getFailure().hasMessageContainingAll(words));
@@ -87,89 +81,62 @@ class WebFluxStartupTest {
 
     @Test
     void anApplicationThatUsesNothingNeedsNoRedis() {
-        strict.withPropertyValues("guard.store=redis")
+        runner.withPropertyValues("guard.store=redis")
                 .run(context -> assertThat(context).hasNotFailed());
     }
 
     @Test
     void aRouteThatNeedsAUserNeedsTheSecret() {
-        assertStops(strict.withUserConfiguration(Me.class), "Me.me", "guard.auth.secret");
+        assertStops(runner.withUserConfiguration(Me.class), "Me.me", "guard.auth.secret");
     }
 
     @Test
     void aUserIsNeverBuiltFromTheBody() {
         assertStops(
-                strict.withPropertyValues(SECRET).withUserConfiguration(UserFromTheBody.class), "what the client sent");
-    }
-
-    @Test
-    @ExtendWith(OutputCaptureExtension.class)
-    void aGateWarns(CapturedOutput log) {
-        strict.withUserConfiguration(Sale.class)
-                .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
-                .withPropertyValues("guard.strict=false")
-                .run(context -> assertThat(context).hasNotFailed());
-
-        assertThat(log).containsOnlyOnce("Sale.buy blocks on JDBC");
+                runner.withPropertyValues(SECRET).withUserConfiguration(UserFromTheBody.class), "what the client sent");
     }
 
     @Test
     void aBodyThatHasNotBeenReadIsNoKey() {
-        assertStops(strict.withUserConfiguration(Unread.class), "has a Mono, which has no content");
+        assertStops(runner.withUserConfiguration(Unread.class), "has a Mono, which has no content");
     }
 
     @Test
     void beansThatOnlyServletsUseAreReported() {
         assertStops(
-                strict.withBean(RefusalFormat.class, () -> (refusal, message, request) -> null),
+                runner.withBean(RefusalFormat.class, () -> (refusal, message, request) -> null),
                 "ReactiveRefusalFormat");
-        assertStops(strict.withBean(PrincipalMapper.class, () -> user -> user), "no bridge");
+        assertStops(runner.withBean(PrincipalMapper.class, () -> user -> user), "no bridge");
     }
 
     @Test
-    void aSecurityChainIsReportedIfItAuthorizes() {
-        ReactiveWebApplicationContextRunner secured =
-                strict.withPropertyValues(SECRET).withUserConfiguration(Chain.class);
+    void springSecuritysDefaultChainStopsStartUpAndAChainThatPermitsDoesNot() {
+        ReactiveWebApplicationContextRunner login = runner.withPropertyValues(SECRET);
 
-        secured.run(context -> assertThat(context).hasNotFailed());
-        assertStops(secured.withPropertyValues("authorize=true"), "the bridge needs Spring MVC");
-    }
-
-    @Test
-    void aLoginThatCannotSetTheCookieIsReported() {
-        ReactiveWebApplicationContextRunner cookies =
-                strict.withPropertyValues(SECRET, "guard.auth.cookie.enabled=true");
-
-        cookies.run(context -> assertThat(context).hasNotFailed());
-        assertStops(cookies.withBean(LogsInWithoutTheRequest.class), "sets no cookie", "ReactiveSessions");
-    }
-
-    @Test
-    void trustedProxiesThatGuardCouldNotSeeAreReported() {
+        login.withUserConfiguration(Chain.class).run(context -> assertThat(context).hasNotFailed());
         assertStops(
-                strict.withPropertyValues(
-                        "server.forward-headers-strategy=FRAMEWORK", "guard.rate-limit.trusted-proxies=10.0.0.0/8"),
-                "native or none");
+                login.withUserConfiguration(NoChain.class)
+                        .withBean(ReactiveAuthenticationManager.class, () -> Mono::just),
+                "the bridge needs Spring MVC");
     }
 
     @Test
-    @ExtendWith(OutputCaptureExtension.class)
-    void aGatewayThatTrustsProxiesIsToldToNameThemToGuardToo(CapturedOutput output) {
-        ReactiveWebApplicationContextRunner gateway = strict.withPropertyValues(
-                "guard.strict=false",
-                "spring.cloud.gateway.server.webflux.trusted-proxies=10.*",
-                "guard.rate-limit.limits.a.paths=/**",
-                "guard.rate-limit.limits.a.capacity=1",
-                "guard.rate-limit.limits.a.rate=1");
+    void aBeanMayUseTheSessionsThatSetNoCookie() {
+        runner.withPropertyValues(SECRET, "guard.auth.cookie.enabled=true")
+                .withBean(Kicks.class)
+                .run(context -> assertThat(context).hasNotFailed());
+    }
 
-        gateway.withPropertyValues("guard.rate-limit.trusted-proxies=10.0.0.0/8")
-                .run(context -> assertThat(output).doesNotContain("can choose its own ip"));
-        gateway.run(context -> assertThat(output).contains("can choose its own ip"));
+    @Test
+    void guardContextFailsOnAnEventLoopRatherThanAnswerNobody() {
+        assertThatThrownBy(Mono.fromSupplier(GuardContext::findUser).subscribeOn(Schedulers.parallel())::block)
+                .hasMessageContaining("ReactiveGuardContext");
+        assertThat(GuardContext.findUser()).isEmpty();
     }
 
     @Test
     void aLimitsPathMustMatchAControllerOrARouterFunction() {
-        ReactiveWebApplicationContextRunner routed = strict.withUserConfiguration(Me.class)
+        ReactiveWebApplicationContextRunner routed = runner.withUserConfiguration(Me.class)
                 .withConfiguration(AutoConfigurations.of(WebFluxAutoConfiguration.class))
                 .withBean(
                         RouterFunction.class,

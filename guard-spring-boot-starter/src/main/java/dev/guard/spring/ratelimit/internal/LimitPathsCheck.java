@@ -13,6 +13,7 @@ public final class LimitPathsCheck {
     /** @param shared whether the settings are meant for more routes than this application has */
     public static void run(List<PathRule> limits, RouteTable routes, boolean shared, SetupMistakes mistakes) {
         for (PathRule limit : limits) {
+            mistakes.check(limit::failIfMistaken);
             String property = limit.property("paths");
             for (PathPattern parsed : limit.patterns()) {
                 String pattern = parsed.getPatternString();

@@ -1,7 +1,7 @@
 package dev.guard.spring.ratelimit.internal;
 
 import dev.guard.spring.internal.CheckOrder;
-import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.RoutedPath;
 import dev.guard.spring.internal.routes.PathPatterns;
 import java.util.Arrays;
@@ -20,10 +20,12 @@ public final class PathRule {
     private final Rule rule;
     private final List<PathPattern> patterns;
     private final Set<String> methods = new TreeSet<>();
+    /** Kept for {@link LimitPathsCheck}, so that start-up goes on to find the other mistakes. */
+    private final SetupMistakes mistakes = new SetupMistakes();
 
     private PathRule(Rule rule, LimitSettings settings) {
         this.rule = rule;
-        this.patterns = settings.paths().stream().map(this::pattern).toList();
+        this.patterns = PathPatterns.parse(property("paths"), settings.paths(), PathPatternParser.defaultInstance, mistakes);
         settings.methods().forEach(method -> methods.add(method(method)));
         if (methods.contains("GET")) {
             // MVC answers HEAD by running the GET handler.
@@ -54,14 +56,16 @@ public final class PathRule {
                 .toList();
     }
 
-    private PathPattern pattern(String text) {
-        return PathPatterns.parse(property("paths"), text.strip(), PathPatternParser.defaultInstance);
+    void failIfMistaken() {
+        mistakes.judge().ifPresent(found -> {
+            throw found;
+        });
     }
 
     private String method(String text) {
         String method = text.strip().toUpperCase(Locale.ROOT);
         if (Arrays.stream(HttpMethod.values()).noneMatch(known -> known.matches(method))) {
-            throw new SetupException(
+            mistakes.add(
                     property("methods") + " has \"" + text + "\".",
                     "Choose from " + Arrays.toString(HttpMethod.values()) + ".");
         }

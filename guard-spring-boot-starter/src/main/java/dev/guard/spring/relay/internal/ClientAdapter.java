@@ -4,7 +4,4 @@ package dev.guard.spring.relay.internal;
 public interface ClientAdapter {
     /** Does nothing to an object of another family, or to one that has the relay already. */
     void addTo(Object clientOrBuilder);
-
-    /** Warns if this bean is, or connects, a client whose redirects Guard cannot control. */
-    void inspect(Object bean, String name);
 }

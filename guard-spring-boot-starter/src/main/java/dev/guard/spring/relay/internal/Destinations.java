@@ -1,6 +1,7 @@
 package dev.guard.spring.relay.internal;
 
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import java.net.URI;
 import java.util.List;
 import java.util.Set;
@@ -11,11 +12,11 @@ public final class Destinations {
 
     private final List<Address> listed;
 
-    public Destinations(List<String> entries) {
+    public Destinations(List<String> entries, SetupMistakes mistakes) {
         listed = entries.stream()
                 .map(String::strip)
                 .filter(entry -> !entry.isEmpty())
-                .map(Destinations::parse)
+                .flatMap(entry -> mistakes.attempt(() -> parse(entry)).stream())
                 .toList();
     }
 

@@ -1,9 +1,17 @@
 package dev.guard.spring.relay.internal;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Parameter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Reaches into HTTP clients, since Spring has no API that says whether one request may follow a redirect. */
@@ -20,11 +28,47 @@ public final class Internals {
         return value;
     }
 
-    /** Sets a field that {@link #read} has found. */
-    public static void write(Object owner, String name, Object value) {
-        Field field = Objects.requireNonNull(ReflectionUtils.findField(owner.getClass(), name));
-        ReflectionUtils.makeAccessible(field);
-        ReflectionUtils.setField(field, owner, value);
+    /**
+     * A new object of the same class, from its longest constructor. Each argument is the given one of that name, else the
+     * original's field of that name, else its field of that type.
+     */
+    public static Object copy(Object original, Map<String, Object> changed) {
+        Constructor<?> constructor = Collections.max(
+                List.of(original.getClass().getDeclaredConstructors()),
+                Comparator.comparingInt(Constructor::getParameterCount));
+        List<Parameter> parameters = List.of(constructor.getParameters());
+        if (!parameters.stream().map(Parameter::getName).toList().containsAll(changed.keySet())) {
+            throw unknown(original, changed.keySet());
+        }
+        List<@Nullable Object> arguments = new ArrayList<>();
+        for (Parameter parameter : parameters) {
+            Object given = changed.get(parameter.getName());
+            arguments.add(given != null ? given : read(original, fieldFor(parameter, original).getName()));
+        }
+        return BeanUtils.instantiateClass(constructor, arguments.toArray());
+    }
+
+    private static Field fieldFor(Parameter parameter, Object original) {
+        Field field = ReflectionUtils.findField(original.getClass(), parameter.getName(), parameter.getType());
+        field = field != null ? field : ReflectionUtils.findField(original.getClass(), null, parameter.getType());
+        if (field == null) {
+            throw unknown(original, parameter.getName());
+        }
+        return field;
+    }
+
+    /** If Spring renames a field, the call fails, which is better than a token that goes astray. */
+    public static Object part(Object owner, String field) {
+        Object value = read(owner, field);
+        if (value == null) {
+            throw unknown(owner, field);
+        }
+        return value;
+    }
+
+    private static IllegalStateException unknown(Object owner, Object missing) {
+        return new IllegalStateException(
+                "Guard cannot relay tokens through this version of " + owner.getClass() + ": it has no " + missing);
     }
 
     /** Calls a getter of a library that Guard is not compiled against. */

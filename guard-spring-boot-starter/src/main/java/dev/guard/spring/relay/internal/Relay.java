@@ -2,6 +2,7 @@ package dev.guard.spring.relay.internal;
 
 import dev.guard.session.internal.ServiceTokens;
 import dev.guard.spring.internal.Gateways;
+import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.session.internal.GuardAuthProperties;
@@ -17,7 +18,6 @@ public final class Relay {
     private final ServiceTokens serviceTokens;
     private final String ownName;
     private final boolean gateway;
-    private final SetupMistakes mistakes;
 
     /** @param ownName this service's name; empty if it has none */
     public Relay(
@@ -26,17 +26,15 @@ public final class Relay {
             String ownName,
             boolean gateway,
             SetupMistakes mistakes) {
-        this.destinations = new Destinations(properties.getRelayTo());
+        this.destinations = new Destinations(properties.getRelayTo(), mistakes);
         this.userHeader = properties.getHeader().getName().strip();
         this.scheme = properties.getHeader().getScheme().strip();
         this.serviceTokens = serviceTokens;
         this.ownName = ownName.strip();
         this.gateway = gateway;
-        this.mistakes = mistakes;
         if (this.ownName.isEmpty()) {
             mistakes.add(
-                    "guard.auth.relay-to is set, but this application has no name to put in a service token, so its"
-                            + " calls carry only the user's token.",
+                    "guard.auth.relay-to is set, but this application has no name to put in a service token.",
                     "Set spring.application.name.");
         }
     }
@@ -54,9 +52,7 @@ public final class Relay {
     public Map<String, String> tokensFor(RequestView caller) {
         Map<String, String> tokens = new LinkedHashMap<>();
         caller.token().ifPresent(token -> tokens.put(userHeader, (scheme + " " + token).strip()));
-        if (!ownName.isEmpty()) {
-            tokens.put(ServiceTokens.HEADER, serviceTokens.issue(ownName));
-        }
+        tokens.put(ServiceTokens.HEADER, serviceTokens.issue(ownName));
         return tokens;
     }
 
@@ -73,9 +69,9 @@ public final class Relay {
         return userHeader;
     }
 
-    /** Reports a client that may take tokens along when a listed service redirects it. */
-    public void warnOfRedirects(String client, String cure) {
-        mistakes.add(
+    /** Fails a call before it sends anything. Start-up cannot tell which clients will call a listed service. */
+    public static SetupException mayLeak(String client, String cure) {
+        return new SetupException(
                 client + " may follow a redirect, and Guard cannot stop it from taking the tokens of"
                         + " guard.auth.relay-to to a host that is not listed.",
                 cure);

@@ -7,6 +7,8 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.springframework.http.server.PathContainer;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
 
 class RoutedPathTest {
     private static final List<String> PIECES = List.of(
@@ -50,5 +52,15 @@ class RoutedPathTest {
             }
         }
         assertThat(plain).as("seed %d", seed).isGreaterThan(500);
+    }
+
+    @Test
+    void aPatternOpensOnlyWhatItMatchesInEveryReadingAndNothingAmbiguousThatIsPassedOn() {
+        List<PathPattern> open = List.of(PathPatternParser.defaultInstance.parse("/open/**"));
+
+        assertThat(RoutedPath.of(PathContainer.parsePath("/open;v=1/a")).isOpenedBy(open)).isTrue();
+        assertThat(RoutedPath.of(PathContainer.parsePath("/open/%252e%252e/a")).isOpenedBy(open)).isFalse();
+        assertThat(RoutedPath.passedOn(PathContainer.parsePath("/open;v=1/a"), "/open;v=1/a").isOpenedBy(open))
+                .isFalse();
     }
 }

@@ -35,7 +35,6 @@ final class RelayInstaller implements BeanPostProcessor {
         } else {
             adapters.forEach(adapter -> adapter.addTo(bean));
         }
-        adapters.forEach(adapter -> adapter.inspect(bean, name));
         return bean;
     }
 }

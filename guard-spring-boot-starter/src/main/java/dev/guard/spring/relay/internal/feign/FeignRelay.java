@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
+import org.springframework.util.ClassUtils;
 
 /**
  * The relay for OpenFeign. It wraps the client and is no {@code RequestInterceptor}, so it sees the headers that all the
@@ -41,7 +42,8 @@ public final class FeignRelay implements Capability, Ordered {
     public Client enrich(Client client) {
         // A redirect names an instance, which a load balancer would take for the name of a service.
         Client direct = client.getClass().getName().contains("LoadBalancer")
-                        && Internals.read(client, "delegate") instanceof Client delegate
+                        && ClassUtils.hasMethod(client.getClass(), "getDelegate")
+                        && Internals.call(client, "getDelegate") instanceof Client delegate
                 ? delegate
                 : client;
         return (request, options) -> {

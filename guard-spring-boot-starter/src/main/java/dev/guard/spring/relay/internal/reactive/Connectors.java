@@ -7,8 +7,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
-import org.springframework.http.client.reactive.ClientHttpConnector;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.client.reactive.ClientHttpRequest;
 import org.springframework.http.client.reactive.ClientHttpRequestDecorator;
 import reactor.netty.http.client.HttpClientRequest;
@@ -19,37 +18,31 @@ final class Connectors {
 
     private Connectors() {}
 
-    /** False once a redirect has led this request away from the listed services. */
-    static boolean isStillAmong(Destinations listed, ClientHttpRequest request) {
+    /**
+     * False once a redirect has led this request away from the listed services. It fails, before anything is sent, if the
+     * library might follow a redirect without asking again.
+     *
+     * @param connector null if it is not known
+     */
+    static boolean mayCarryTokens(ClientHttpRequest request, @Nullable Object connector, Destinations listed) {
         if (request instanceof ClientHttpRequestDecorator decorator) {
-            return isStillAmong(listed, decorator.getDelegate());
+            return mayCarryTokens(decorator.getDelegate(), connector, listed);
         }
-        return !request.getClass().getName().equals(SPRINGS + "ReactorClientHttpRequest")
-                || ReactorNetty.isStillAmong(listed, request.getNativeRequest());
-    }
-
-    static void warnIfUnsafe(ClientHttpConnector connector, Supplier<Relay> relay) {
-        if (!isSafe(connector)) {
-            relay.get()
-                    .warnOfRedirects(
-                            "A WebClient on " + connector.getClass().getName(),
-                            "Use Reactor Netty's connector (io.projectreactor.netty:reactor-netty-http), or the JDK's or"
-                                    + " Jetty's with redirects off.");
+        String type = request.getClass().getName();
+        if (type.equals(SPRINGS + "ReactorClientHttpRequest")) {
+            return ReactorNetty.isStillAmong(listed, request.getNativeRequest());
         }
-    }
-
-    private static boolean isSafe(ClientHttpConnector connector) {
-        Object client = Internals.read(connector, "httpClient");
-        for (Class<?> type = connector.getClass(); type != null; type = type.getSuperclass()) {
-            String name = type.getName();
-            if (name.equals(SPRINGS + "ReactorClientHttpConnector") || name.startsWith("org.springframework.test.")) {
-                return true;
-            }
-            if (name.equals(SPRINGS + "JettyClientHttpConnector") && client != null) {
-                return !(Boolean) Internals.call(client, "isFollowRedirects");
-            }
+        boolean followsNone = type.equals(SPRINGS + "JettyClientHttpRequest")
+                ? !(Boolean) Internals.call(request.getNativeRequest(), "isFollowRedirects")
+                : Internals.read(connector, "httpClient") instanceof HttpClient jdk
+                        && jdk.followRedirects() == HttpClient.Redirect.NEVER;
+        if (followsNone || type.matches("org\\.springframework\\.(test|mock)\\..*")) {
+            return true;
         }
-        return client instanceof HttpClient jdk && jdk.followRedirects() == HttpClient.Redirect.NEVER;
+        throw Relay.mayLeak(
+                "A WebClient whose requests are of " + request.getClass(),
+                "Use Reactor Netty's connector (io.projectreactor.netty:reactor-netty-http), or Jetty's with redirects"
+                        + " off. The JDK's needs redirects off, and no defaultRequest of your own.");
     }
 
     /** A class of its own, so that the rest loads without that library. */

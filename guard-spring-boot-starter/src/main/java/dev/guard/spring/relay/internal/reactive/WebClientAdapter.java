@@ -6,8 +6,6 @@ import dev.guard.spring.relay.internal.Internals;
 import dev.guard.spring.relay.internal.Relay;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import org.springframework.http.client.reactive.ClientHttpConnector;
 import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
@@ -48,43 +46,23 @@ public final class WebClientAdapter implements ClientAdapter, ExchangeFilterFunc
     }
 
     @Override
-    public void inspect(Object bean, String name) {
-        if (bean instanceof ClientHttpConnector connector) {
-            Connectors.warnIfUnsafe(connector, relays);
-        } else if (bean instanceof WebClient client) {
-            client.mutate().filters(filters -> {
-                if (filters.contains(this)) {
-                    inspectConnectorOf(client);
-                }
-            });
-        }
-    }
-
-    private void inspectConnectorOf(@Nullable Object client) {
-        if (Internals.read(client, "exchangeFunction", "connector") instanceof ClientHttpConnector connector) {
-            Connectors.warnIfUnsafe(connector, relays);
-        }
-    }
-
-    @Override
     public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
         Relay relay = relays.get();
         if (!relay.destinations().has(request.url())) {
             return next.exchange(request);
         }
-        if (request.attributes().get(ORIGIN) instanceof Origin origin) {
-            if (origin.proxied) {
-                return next.exchange(request);
-            }
-            inspectConnectorOf(Internals.read(origin.spec, "this$0"));
+        Origin origin = (Origin) request.attributes().get(ORIGIN);
+        if (origin != null && origin.proxied) {
+            return next.exchange(request);
         }
+        Object connector = origin == null ? null : Internals.read(origin.spec, "this$0", "exchangeFunction", "connector");
         return Mono.deferContextual(context -> {
             Map<String, String> tokens = relay.tokensFor(context.<RequestView>getOrEmpty(RequestView.class)
                     .or(() -> CallerHook.callerIn(context))
                     .orElseGet(callers));
             return next.exchange(ClientRequest.from(request)
                     .body((outgoing, writers) -> {
-                        if (Connectors.isStillAmong(relay.destinations(), outgoing)) {
+                        if (Connectors.mayCarryTokens(outgoing, connector, relay.destinations())) {
                             Relay.addAbsent(tokens, outgoing.getHeaders());
                         }
                         return request.body().insert(outgoing, writers);

@@ -12,7 +12,7 @@ final class JdkClients {
     private JdkClients() {}
 
     static HttpClient withoutRedirects(HttpClient client) {
-        return client.followRedirects() == HttpClient.Redirect.NEVER ? client : TWINS.get(client);
+        return TWINS.get(client);
     }
 
     private static HttpClient twinOf(HttpClient client) {

@@ -1,32 +1,30 @@
 package dev.guard.spring.relay.internal.rest;
 
 import static dev.guard.spring.relay.internal.Internals.call;
-import static dev.guard.spring.relay.internal.Internals.read;
-import static dev.guard.spring.relay.internal.Internals.write;
+import static dev.guard.spring.relay.internal.Internals.part;
 
+import dev.guard.spring.relay.internal.Internals;
 import dev.guard.spring.relay.internal.Relay;
 import java.net.HttpURLConnection;
 import java.net.http.HttpClient;
-import java.util.Objects;
-import org.springframework.http.client.AbstractClientHttpRequestFactoryWrapper;
+import java.util.Map;
+import org.springframework.http.HttpRequest;
 import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequestFactory;
+import org.springframework.util.ClassUtils;
 
 /** Turns redirects off for the requests of one call, on each HTTP library that Spring has a request factory for. */
 final class Redirects {
-    static final String CURE = "Give it one of Spring's own request factories, such as JdkClientHttpRequestFactory.";
-
-    /** Where Spring's intercepting request, its factory wrappers and {@code RestTemplate} keep the factory beneath. */
+    /** Where Spring's intercepting request keeps the factory beneath it. */
     static final String FACTORY = "requestFactory";
 
     private static final String SPRINGS = "org.springframework.http.client";
+    private static final String CLIENT = "httpClient";
 
-    private final Relay relay;
+    /** Requests have attributes since Spring 6.2. */
+    private static final boolean HAS_ATTRIBUTES = ClassUtils.hasMethod(HttpRequest.class, "getAttributes");
+
     private boolean wouldFollow;
-
-    Redirects(Relay relay) {
-        this.relay = relay;
-    }
 
     /** Whether the request that was sent last would have followed a redirect. */
     boolean wouldFollow() {
@@ -34,89 +32,72 @@ final class Redirects {
     }
 
     ClientHttpRequestFactory turnOffIn(ClientHttpRequestFactory factory) {
-        return (url, method) -> {
-            ClientHttpRequest request = factory.createRequest(url, method);
-            turnOff(request);
-            return request;
-        };
+        return (url, method) -> turnOff(factory.createRequest(url, method));
     }
 
-    /** It warns of a request that it does not know. */
-    void turnOff(ClientHttpRequest request) {
+    /** Gives the request itself, or a copy on a client that follows no redirect. It fails for one that it does not know. */
+    ClientHttpRequest turnOff(ClientHttpRequest request) {
         Class<?> type = request.getClass();
         switch (type.getPackageName().equals(SPRINGS) ? type.getSimpleName() : "") {
-            case "BufferingClientHttpRequestWrapper" -> turnOff((ClientHttpRequest) part(request, "request"));
-            case "InterceptingClientHttpRequest" ->
-                write(request, FACTORY, turnOffIn((ClientHttpRequestFactory) part(request, FACTORY)));
-            case "SimpleClientHttpRequest" -> wouldFollow = turnOffInUrlConnection(request);
-            case "JdkClientHttpRequest" -> wouldFollow = turnOffInTheJdk(request);
+            case "BufferingClientHttpRequestWrapper" -> {
+                ClientHttpRequest inner = (ClientHttpRequest) part(request, "request");
+                ClientHttpRequest off = turnOff(inner);
+                return off.equals(inner) ? request : copy(request, Map.of("request", off));
+            }
+            case "InterceptingClientHttpRequest" -> {
+                return RestAdapter.over(request, this::turnOffIn);
+            }
+            case "SimpleClientHttpRequest" -> {
+                HttpURLConnection connection = (HttpURLConnection) part(request, "connection");
+                wouldFollow = connection.getInstanceFollowRedirects();
+                connection.setInstanceFollowRedirects(false);
+            }
             case "HttpComponentsClientHttpRequest" ->
                 wouldFollow = ApacheRedirects.turnOff(
-                        part(request, "httpClient"), part(request, "httpRequest"), part(request, "httpContext"));
-            case "JettyClientHttpRequest" -> wouldFollow = turnOffInJetty(part(request, "request"));
-            case "ReactorClientHttpRequest", "ReactorNettyClientRequest" -> wouldFollow = turnOffInReactor(request);
-            case "OkHttp3ClientHttpRequest" -> wouldFollow = turnOffInOkHttp(request);
+                        part(request, CLIENT), part(request, "httpRequest"), part(request, "httpContext"));
+            case "JettyClientHttpRequest" -> {
+                wouldFollow = (Boolean) call(part(request, "request"), "isFollowRedirects");
+                call(part(request, "request"), "followRedirects", false);
+            }
+            case "JdkClientHttpRequest" -> {
+                HttpClient client = (HttpClient) part(request, CLIENT);
+                wouldFollow = client.followRedirects() != HttpClient.Redirect.NEVER;
+                return wouldFollow ? copy(request, Map.of(CLIENT, JdkClients.withoutRedirects(client))) : request;
+            }
+            case "ReactorClientHttpRequest", "ReactorNettyClientRequest" -> {
+                return turnOffInReactor(request);
+            }
+            case "OkHttp3ClientHttpRequest" -> {
+                Object client = part(request, "client");
+                wouldFollow = (Boolean) call(client, "followRedirects");
+                Object twin = call(call(call(client, "newBuilder"), "followRedirects", false), "build");
+                return wouldFollow ? copy(request, Map.of("client", twin)) : request;
+            }
             default -> {
-                if (!isForTests(type)) {
-                    relay.warnOfRedirects("A client whose requests are of " + type, CURE);
+                if (!type.getName().matches("org\\.springframework\\.(test|mock)\\..*")) {
+                    throw Relay.mayLeak(
+                            "A client whose requests are of " + type,
+                            "Give it one of Spring's own request factories, such as JdkClientHttpRequestFactory.");
                 }
             }
         }
+        return request;
     }
 
-    /** Whether the factory is one of Spring's or extends one, so that {@link #turnOff} will know its requests. */
-    static boolean canControl(ClientHttpRequestFactory factory) {
-        if (factory instanceof AbstractClientHttpRequestFactoryWrapper) {
-            return read(factory, FACTORY) instanceof ClientHttpRequestFactory delegate && canControl(delegate);
+    private ClientHttpRequest turnOffInReactor(ClientHttpRequest request) {
+        var client = (reactor.netty.http.client.HttpClient) part(request, CLIENT);
+        wouldFollow = client.configuration().followRedirectPredicate() != null;
+        return wouldFollow ? copy(request, Map.of(CLIENT, client.followRedirect(false))) : request;
+    }
+
+    /** A request that has not been sent, with other parts but the same headers and attributes. */
+    @SuppressWarnings("unchecked") // attributes are a map by name
+    static ClientHttpRequest copy(ClientHttpRequest request, Map<String, Object> changed) {
+        ClientHttpRequest copy = (ClientHttpRequest) Internals.copy(request, changed);
+        request.getHeaders().forEach((name, values) -> values.forEach(value -> copy.getHeaders().add(name, value)));
+        if (HAS_ATTRIBUTES) {
+            ((Map<String, Object>) call(copy, "getAttributes")).putAll((Map<String, Object>) call(request, "getAttributes"));
         }
-        for (Class<?> type = factory.getClass(); type != null; type = type.getSuperclass()) {
-            if (type.getPackageName().equals(SPRINGS) || isForTests(type)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean isForTests(Class<?> type) {
-        return type.getName().matches("org\\.springframework\\.(test|mock)\\..*");
-    }
-
-    /** If Spring renames a field, the call fails, which is better than a token that goes astray. */
-    private static Object part(ClientHttpRequest request, String field) {
-        return Objects.requireNonNull(
-                read(request, field),
-                () -> "Guard cannot relay tokens through this version of " + request.getClass() + ": it has no "
-                        + field);
-    }
-
-    private static boolean turnOffInUrlConnection(ClientHttpRequest request) {
-        HttpURLConnection connection = (HttpURLConnection) part(request, "connection");
-        boolean followed = connection.getInstanceFollowRedirects();
-        connection.setInstanceFollowRedirects(false);
-        return followed;
-    }
-
-    private static boolean turnOffInTheJdk(ClientHttpRequest request) {
-        HttpClient client = (HttpClient) part(request, "httpClient");
-        write(request, "httpClient", JdkClients.withoutRedirects(client));
-        return client.followRedirects() != HttpClient.Redirect.NEVER;
-    }
-
-    private static boolean turnOffInJetty(Object request) {
-        boolean followed = (Boolean) call(request, "isFollowRedirects");
-        call(request, "followRedirects", false);
-        return followed;
-    }
-
-    private static boolean turnOffInReactor(ClientHttpRequest request) {
-        var client = (reactor.netty.http.client.HttpClient) part(request, "httpClient");
-        write(request, "httpClient", client.followRedirect(false));
-        return client.configuration().followRedirectPredicate() != null;
-    }
-
-    private static boolean turnOffInOkHttp(ClientHttpRequest request) {
-        Object client = part(request, "client");
-        write(request, "client", call(call(call(client, "newBuilder"), "followRedirects", false), "build"));
-        return (Boolean) call(client, "followRedirects");
+        return copy;
     }
 }

@@ -22,13 +22,12 @@ final class RelayingFactory implements ClientHttpRequestFactory {
     private final ClientHttpRequestFactory own;
     private final Relay relay;
     private final Map<String, String> tokens;
-    private final Redirects redirects;
+    private final Redirects redirects = new Redirects();
 
     RelayingFactory(ClientHttpRequestFactory own, Relay relay, Map<String, String> tokens) {
         this.own = own;
         this.relay = relay;
         this.tokens = tokens;
-        this.redirects = new Redirects(relay);
     }
 
     @Override

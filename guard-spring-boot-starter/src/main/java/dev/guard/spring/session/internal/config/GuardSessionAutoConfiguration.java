@@ -1,7 +1,10 @@
 package dev.guard.spring.session.internal.config;
 
+import dev.guard.session.AsyncSessions;
 import dev.guard.session.Sessions;
 import dev.guard.spring.internal.OnSpringWeb;
+import dev.guard.spring.internal.OwnBeanCheck;
+import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.servlet.RequestChecksConfiguration;
 import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
@@ -15,6 +18,7 @@ import dev.guard.spring.session.internal.servlet.ServletServiceCheck;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
@@ -25,7 +29,6 @@ import org.springframework.core.env.Environment;
 @EnableConfigurationProperties(GuardAuthProperties.class)
 @Import({
     SessionsConfiguration.class,
-    SessionViewsConfiguration.class,
     LoginRulesConfiguration.class,
     LoginCheckConfiguration.class,
     ReactiveLoginCheckConfiguration.class,
@@ -42,5 +45,13 @@ public final class GuardSessionAutoConfiguration {
     @Conditional(OnSpringWeb.class)
     static BeanFactoryPostProcessor guardLoginAnnotationsCheck(Environment environment) {
         return beans -> new LoginStartupCheck(beans, environment, SetupMistakes.of(beans)).checkAnnotations();
+    }
+
+    @Bean
+    SetupCheck guardOwnSessionsCheck(ApplicationContext context) {
+        return () -> {
+            new OwnBeanCheck(context, Sessions.class, "guardSessions").run();
+            new OwnBeanCheck(context, AsyncSessions.class, "guardAsyncSessions").run();
+        };
     }
 }

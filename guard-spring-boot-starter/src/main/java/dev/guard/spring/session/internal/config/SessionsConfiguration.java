@@ -1,14 +1,17 @@
 package dev.guard.spring.session.internal.config;
 
 import dev.guard.internal.redis.Backend;
+import dev.guard.session.AsyncSessions;
 import dev.guard.session.SessionEvent;
 import dev.guard.session.Sessions;
 import dev.guard.session.Tokens;
+import dev.guard.session.internal.AccountSettings;
 import dev.guard.session.internal.SessionListener;
 import dev.guard.session.internal.StoredSessions;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.GuardAuthProperties;
+import dev.guard.spring.session.internal.SessionEngine;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -30,16 +33,27 @@ final class SessionsConfiguration {
 
     @Bean
     @Lazy(false) // A bad secret stops start-up, even under spring.main.lazy-initialization.
-    @ConditionalOnMissingBean
-    Sessions guardSessions(
+    SessionEngine guardSessionEngine(
             AuthSettings settings,
             ApplicationContext context,
             ObjectProvider<Backend> backend,
             ObjectProvider<SessionListener> listeners) {
-        return StoredSessions.of(
-                backend.getObject(),
-                settings.accounts(),
-                new Publisher(context, listeners.stream().toList()));
+        List<AccountSettings> accounts = settings.accounts();
+        return new SessionEngine(StoredSessions.of(
+                backend.getObject(), accounts, new Publisher(context, listeners.stream().toList())));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Sessions guardSessions(SessionEngine engine) {
+        return engine.sessions();
+    }
+
+    @Bean
+    @Lazy
+    @ConditionalOnMissingBean
+    AsyncSessions guardAsyncSessions(SessionEngine engine) {
+        return engine.sessions().async();
     }
 
     /** Tells Guard's own listeners, and then the application's. */

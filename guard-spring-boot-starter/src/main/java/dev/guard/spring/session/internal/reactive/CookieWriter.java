@@ -11,19 +11,19 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /** Sets the cookie on the subscriber's response after a login or a refresh, and clears it after a logout. */
-public final class CookieWriter {
+final class CookieWriter {
     private final WebAccounts accounts;
 
     CookieWriter(WebAccounts accounts) {
         this.accounts = accounts;
     }
 
-    public Mono<Tokens> issued(Tokens tokens) {
+    Mono<Tokens> issued(Tokens tokens) {
         return send(exchange -> accounts.cookieToSet(tokens, new ExchangeTokenRequest(exchange)))
                 .thenReturn(tokens);
     }
 
-    public Mono<Void> loggedOut(GuardUser user) {
+    Mono<Void> loggedOut(GuardUser user) {
         return send(exchange -> accounts.cookieToClear(user.sessionId(), exchange.getAttribute(ExchangeView.USER_ATTRIBUTE)));
     }
 

@@ -4,7 +4,6 @@ import dev.guard.GuardException;
 import dev.guard.internal.support.Workers;
 import dev.guard.session.AsyncSessions;
 import dev.guard.session.GuardUser;
-import dev.guard.session.Sessions;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.reactive.Dispatchers;
 import dev.guard.spring.internal.reactive.ExchangeCheck;
@@ -112,8 +111,7 @@ final class LoginCheck implements ExchangeCheck {
 
     private Mono<?> authenticate(ServerWebExchange exchange, WebAccount account) {
         ExchangeView view = ExchangeView.of(exchange);
-        AsyncSessions own =
-                account.name().equals(Sessions.DEFAULT_ACCOUNT) ? sessions : sessions.forAccount(account.name());
+        AsyncSessions own = sessions.forAccount(account.name());
         return Mono.defer(() -> {
                     List<String> found = userOf(exchange) == null
                             ? account.tokens().find(new ExchangeTokenRequest(exchange))

@@ -1,12 +1,13 @@
 package dev.guard.spring.session.internal.reactive;
 
-import dev.guard.session.AsyncSessions;
 import dev.guard.spring.internal.ConditionalOnWebFlux;
 import dev.guard.spring.internal.reactive.Dispatchers;
+import dev.guard.spring.session.ReactiveSessions;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.Permissions;
+import dev.guard.spring.session.internal.SessionEngine;
 import dev.guard.spring.session.internal.WebAccounts;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -25,8 +26,9 @@ import org.springframework.web.reactive.result.method.annotation.RequestMappingH
 public final class ReactiveLoginCheckConfiguration {
 
     @Bean
-    CookieWriter guardCookieWriter(WebAccounts accounts) {
-        return new CookieWriter(accounts);
+    @ConditionalOnMissingBean
+    ReactiveSessions guardReactiveSessions(SessionEngine engine, WebAccounts accounts) {
+        return new RequestSessions(engine.sessions().async(), new CookieWriter(accounts));
     }
 
     @Bean(LoginRules.CHECK_BEAN)
@@ -35,10 +37,10 @@ public final class ReactiveLoginCheckConfiguration {
             LoginRules rules,
             WebAccounts accounts,
             Permissions permissions,
-            AsyncSessions sessions,
+            SessionEngine engine,
             AccessRefusals refusals,
             Dispatchers dispatchers) {
-        return new LoginCheck(rules, accounts, permissions, sessions, refusals, dispatchers);
+        return new LoginCheck(rules, accounts, permissions, engine.sessions().async(), refusals, dispatchers);
     }
 
     @Bean

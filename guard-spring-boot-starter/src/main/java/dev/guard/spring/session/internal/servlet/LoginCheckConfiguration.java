@@ -6,6 +6,7 @@ import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.Permissions;
+import dev.guard.spring.session.internal.SessionEngine;
 import dev.guard.spring.session.internal.WebAccounts;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -30,8 +31,8 @@ public final class LoginCheckConfiguration {
     }
 
     @Bean
-    RequestLogin guardRequestLogin(WebAccounts accounts, ObjectProvider<Sessions> sessions) {
-        return new RequestLogin(accounts, SingletonSupplier.of(sessions::getObject)::obtain);
+    RequestLogin guardRequestLogin(WebAccounts accounts, ObjectProvider<SessionEngine> engine) {
+        return new RequestLogin(accounts, SingletonSupplier.<Sessions>of(() -> engine.getObject().sessions())::obtain);
     }
 
     @Bean(LoginRules.CHECK_BEAN)

@@ -91,6 +91,10 @@ final class RequestLogin {
         }
     }
 
+    void logOut(GuardUser user) {
+        sessions.get().logout(user);
+    }
+
     /** Takes back a login that the application will not accept. Its session still lives, so a logout must find it. */
     void reject(HttpServletRequest request, GuardException refusal) {
         request.setAttribute(REJECTED_USER, request.getAttribute(RequestUser.ATTRIBUTE));
@@ -101,10 +105,7 @@ final class RequestLogin {
 
     private @Nullable GuardUser authenticate(HttpServletRequest request, WebAccount account) {
         try {
-            // An application's own Sessions, such as a mock, is asked nothing new about the default account.
-            Sessions own = account.name().equals(Sessions.DEFAULT_ACCOUNT)
-                    ? sessions.get()
-                    : sessions.get().forAccount(account.name());
+            Sessions own = sessions.get().forAccount(account.name());
             FirstLiveToken live = FirstLiveToken.among(account.tokens().find(new ServletTokenRequest(request)), own);
             if (live == null) {
                 return null;

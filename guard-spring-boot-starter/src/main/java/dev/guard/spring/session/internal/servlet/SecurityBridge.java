@@ -1,7 +1,6 @@
 package dev.guard.spring.session.internal.servlet;
 
 import dev.guard.session.GuardUser;
-import dev.guard.session.Sessions;
 import dev.guard.session.internal.Grants;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.servlet.RequestUser;
@@ -56,8 +55,7 @@ public final class SecurityBridge {
     }
 
     private static SessionLogout sessionLogout(HttpSecurity http) {
-        ApplicationContext context = contextOf(http);
-        return new SessionLogout(() -> context.getBean(Sessions.class), loginBean(http, RequestLogin.class));
+        return new SessionLogout(loginBean(http, RequestLogin.class));
     }
 
     public static void configure(

@@ -3,13 +3,11 @@ package dev.guard.spring.session.internal.servlet;
 import dev.guard.GuardException;
 import dev.guard.Refusal;
 import dev.guard.session.GuardUser;
-import dev.guard.session.Sessions;
 import dev.guard.spring.internal.servlet.RequestUser;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.web.authentication.logout.LogoutHandler;
@@ -17,11 +15,9 @@ import org.springframework.security.web.authentication.logout.LogoutHandler;
 /** Ends the Guard session when Spring Security logs a user out. It refuses where it cannot, and never says "done". */
 final class SessionLogout implements LogoutHandler {
 
-    private final Supplier<Sessions> sessions;
     private final RequestLogin login;
 
-    SessionLogout(Supplier<Sessions> sessions, RequestLogin login) {
-        this.sessions = sessions;
+    SessionLogout(RequestLogin login) {
         this.login = login;
     }
 
@@ -32,9 +28,9 @@ final class SessionLogout implements LogoutHandler {
 
     private void endSessionOf(HttpServletRequest request) {
         if (request.getAttribute(RequestUser.ATTRIBUTE) instanceof GuardUser user) {
-            sessions.get().logout(user);
+            login.logOut(user);
         } else if (request.getAttribute(RequestLogin.REJECTED_USER) instanceof GuardUser user) {
-            sessions.get().logout(user);
+            login.logOut(user);
         } else if (sessionMayLive(
                 RequestUser.whyNone(request), login.accountOf(request).hasRefreshTokens())) {
             throw RequestUser.whyNone(request);

@@ -3,6 +3,7 @@ package dev.guard.spring.web.internal.config;
 import dev.guard.spring.web.RefusalFormat;
 import dev.guard.spring.web.RefusalMessages;
 import dev.guard.spring.web.RefusalWriter;
+import dev.guard.spring.web.internal.BundledMessages;
 import dev.guard.spring.web.internal.ProblemJson;
 import dev.guard.spring.web.internal.servlet.RefusalResolver;
 import dev.guard.spring.web.internal.servlet.RefusalResponder;
@@ -30,18 +31,20 @@ public final class GuardWebAutoConfiguration {
     }
 
     @Bean
+    @ConditionalOnMissingBean
     RefusalMessages guardRefusalMessages(ApplicationContext context) {
-        return new RefusalMessages(context);
+        return new BundledMessages(context);
     }
 
     @Bean
     RefusalResponder guardRefusalResponder(RefusalFormat format, RefusalMessages messages, ApplicationContext context) {
-        return new RefusalResponder(format::format, messages::text, context);
+        return new RefusalResponder(format, messages, context);
     }
 
     @Bean
+    @ConditionalOnMissingBean
     RefusalWriter guardRefusalWriter(RefusalResponder responder) {
-        return new RefusalWriter(responder);
+        return (request, response, refusal) -> responder.answer(request, response, null, refusal);
     }
 
     @Bean

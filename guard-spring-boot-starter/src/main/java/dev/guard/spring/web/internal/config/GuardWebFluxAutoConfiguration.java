@@ -8,6 +8,7 @@ import dev.guard.spring.internal.reactive.ExchangeChecksConfiguration;
 import dev.guard.spring.web.ReactiveRefusalFormat;
 import dev.guard.spring.web.RefusalFormat;
 import dev.guard.spring.web.RefusalMessages;
+import dev.guard.spring.web.internal.BundledMessages;
 import dev.guard.spring.web.internal.ProblemJson;
 import dev.guard.spring.web.internal.reactive.RefusalAdvice;
 import dev.guard.spring.web.internal.reactive.RefusalResponder;
@@ -33,8 +34,9 @@ public final class GuardWebFluxAutoConfiguration {
     }
 
     @Bean
+    @ConditionalOnMissingBean
     RefusalMessages guardRefusalMessages(ApplicationContext context) {
-        return new RefusalMessages(context);
+        return new BundledMessages(context);
     }
 
     @Bean
@@ -43,7 +45,7 @@ public final class GuardWebFluxAutoConfiguration {
             RefusalMessages messages,
             ApplicationContext context,
             Dispatchers dispatchers) {
-        return new RefusalResponder(format::format, messages::text, context, dispatchers);
+        return new RefusalResponder(format, messages, context, dispatchers);
     }
 
     @Bean

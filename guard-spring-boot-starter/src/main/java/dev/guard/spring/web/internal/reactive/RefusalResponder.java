@@ -5,16 +5,15 @@ import dev.guard.spring.internal.reactive.Dispatchers;
 import dev.guard.spring.internal.reactive.ExchangeView;
 import dev.guard.spring.internal.reactive.HeaderAccess;
 import dev.guard.spring.internal.reactive.RefusalAnswers;
+import dev.guard.spring.web.ReactiveRefusalFormat;
+import dev.guard.spring.web.RefusalMessages;
 import dev.guard.spring.web.internal.RefusalHandlerMethods;
 import dev.guard.spring.web.internal.RefusalHeaders;
 import dev.guard.spring.web.internal.WrappedRefusals;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,20 +43,15 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
 
     private static final Logger log = LoggerFactory.getLogger(RefusalResponder.class);
 
-    /** Gives a refusal its status and body. */
-    public interface Format {
-        ResponseEntity<?> format(GuardException refusal, String message, ServerWebExchange exchange);
-    }
-
-    private final Format format;
+    private final ReactiveRefusalFormat format;
     private final Dispatchers dispatchers;
     private final Wordings wordings;
     private final ExceptionHandlers handlers;
     private final Supplier<List<HttpMessageWriter<?>>> writers;
 
     public RefusalResponder(
-            Format format,
-            BiFunction<GuardException, Locale, String> wording,
+            ReactiveRefusalFormat format,
+            RefusalMessages wording,
             ApplicationContext context,
             Dispatchers dispatchers) {
         this.format = format;
@@ -139,36 +133,26 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
             }
         });
         abandoned.forEach(name -> HeaderAccess.remove(headers, name));
-        RefusalHeaders.retryAfter(refusal).ifPresent(seconds -> {
-            headers.set(HttpHeaders.RETRY_AFTER, seconds);
-            if (headers.getAccessControlAllowOrigin() != null
-                    && !headers.getAccessControlExposeHeaders().contains(HttpHeaders.RETRY_AFTER)) {
-                headers.add(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS, HttpHeaders.RETRY_AFTER);
-            }
-        });
-        if (headers.getFirst(HttpHeaders.WWW_AUTHENTICATE) == null) {
-            RefusalHeaders.challenge(refusal)
-                    .ifPresent(challenge -> headers.set(HttpHeaders.WWW_AUTHENTICATE, challenge));
+        RefusalHeaders.addMissing(refusal, name -> HeaderAccess.lines(headers, name), (name, value) -> put(headers, name, value));
+    }
+
+    private static void put(HttpHeaders headers, String name, String value) {
+        if (RefusalHeaders.isSingle(name)) {
+            headers.set(name, value);
+        } else {
+            headers.add(name, value);
         }
     }
 
     private Mono<Void> send(ResponseEntity<?> entity, ServerHttpResponse response) {
         HttpHeaders headers = response.getHeaders();
         response.setStatusCode(entity.getStatusCode());
-        entity.getHeaders()
-                .forEach((name, values) -> values.forEach(value -> {
-                    if (name.equalsIgnoreCase(HttpHeaders.RETRY_AFTER)
-                            || name.equalsIgnoreCase(HttpHeaders.WWW_AUTHENTICATE)) {
-                        headers.set(name, value);
-                    } else {
-                        headers.add(name, value);
-                    }
-                }));
+        entity.getHeaders().forEach((name, values) -> values.forEach(value -> put(headers, name, value)));
         Object body = entity.getBody();
         if (body == null) {
             return response.setComplete();
         }
-        MediaType type = Objects.requireNonNullElse(entity.getHeaders().getContentType(), MediaType.APPLICATION_JSON);
+        MediaType type = RefusalHeaders.contentTypeOf(entity);
         headers.setContentType(type);
         ResolvableType bodyType = ResolvableType.forInstance(body);
         return writerFor(bodyType, type).write(Mono.just(body), bodyType, type, response, Map.of());
@@ -176,8 +160,7 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
 
     @SuppressWarnings("unchecked") // canWrite has accepted the body's class
     private HttpMessageWriter<Object> writerFor(ResolvableType body, MediaType type) {
-        // Some JSON encoders claim application/json alone.
-        MediaType asked = "json".equals(type.getSubtypeSuffix()) ? MediaType.APPLICATION_JSON : type;
+        MediaType asked = RefusalHeaders.toAskWritersFor(type);
         return (HttpMessageWriter<Object>) writers.get().stream()
                 .filter(writer -> writer.canWrite(body, asked))
                 .findFirst()

@@ -6,11 +6,11 @@ import dev.guard.GuardException;
 import dev.guard.Refusal;
 import dev.guard.internal.support.Workers;
 import dev.guard.spring.internal.reactive.Waits;
+import dev.guard.spring.web.RefusalMessages;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
@@ -21,14 +21,14 @@ import reactor.core.publisher.Mono;
 final class Wordings {
     private record Key(Refusal refusal, Optional<String> userMessage, Optional<String> detail, Locale locale) {}
 
-    private final BiFunction<GuardException, Locale, String> wording;
+    private final RefusalMessages wording;
     private final Workers workers = new Workers("guard-messages");
     private final Cache<Key, String> recent = Caffeine.newBuilder()
             .maximumSize(1_000)
             .expireAfterWrite(Duration.ofSeconds(1))
             .build();
 
-    Wordings(BiFunction<GuardException, Locale, String> wording) {
+    Wordings(RefusalMessages wording) {
         this.wording = wording;
     }
 
@@ -40,7 +40,7 @@ final class Wordings {
         if (known != null) {
             return Mono.just(known);
         }
-        return Waits.of(() -> workers.call(() -> recent.get(key, absent -> wording.apply(refusal, locale))))
+        return Waits.of(() -> workers.call(() -> recent.get(key, absent -> wording.text(refusal, locale))))
                 .onErrorReturn(GuardException.class, refusal.getMessage());
     }
 }

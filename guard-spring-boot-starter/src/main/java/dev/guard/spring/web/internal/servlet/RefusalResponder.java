@@ -1,12 +1,13 @@
 package dev.guard.spring.web.internal.servlet;
 
 import dev.guard.GuardException;
+import dev.guard.spring.web.RefusalFormat;
+import dev.guard.spring.web.RefusalMessages;
+import dev.guard.spring.web.internal.RefusalHeaders;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Locale;
-import java.util.Objects;
-import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,18 +30,13 @@ import org.springframework.web.servlet.support.RequestContextUtils;
 public final class RefusalResponder {
     private static final Logger log = LoggerFactory.getLogger(RefusalResponder.class);
 
-    /** Gives a refusal its status and body. */
-    public interface Format {
-        ResponseEntity<?> format(GuardException refusal, String message, HttpServletRequest request);
-    }
-
-    private final Format format;
-    private final BiFunction<GuardException, Locale, String> wording;
+    private final RefusalFormat format;
+    private final RefusalMessages wording;
     private final Supplier<RefusalExceptionHandlers> handlers;
     private final Supplier<LocaleResolver> locales;
 
     public RefusalResponder(
-            Format format, BiFunction<GuardException, Locale, String> wording, ApplicationContext context) {
+            RefusalFormat format, RefusalMessages wording, ApplicationContext context) {
         this.format = format;
         this.wording = wording;
         // Looked up late: filters need this bean before MVC's own exist.
@@ -57,7 +53,7 @@ public final class RefusalResponder {
 
     /** What to tell the user, in the language that MVC would choose, also in a filter. */
     public String textOf(GuardException refusal, HttpServletRequest request) {
-        return wording.apply(refusal, localeOf(request));
+        return wording.text(refusal, localeOf(request));
     }
 
     private Locale localeOf(HttpServletRequest request) {
@@ -107,8 +103,7 @@ public final class RefusalResponder {
         entity.getHeaders().forEach((name, values) -> values.forEach(value -> response.addHeader(name, value)));
         Object body = entity.getBody();
         if (body != null) {
-            MediaType type =
-                    Objects.requireNonNullElse(entity.getHeaders().getContentType(), MediaType.APPLICATION_JSON);
+            MediaType type = RefusalHeaders.contentTypeOf(entity);
             response.setContentType(type.toString());
             converterFor(body, type).write(body, type, new ServletServerHttpResponse(response));
         }
@@ -116,8 +111,7 @@ public final class RefusalResponder {
 
     @SuppressWarnings("unchecked") // canWrite has accepted the body's class
     private HttpMessageConverter<Object> converterFor(Object body, MediaType type) {
-        // Some JSON converters claim application/json alone.
-        MediaType asked = "json".equals(type.getSubtypeSuffix()) ? MediaType.APPLICATION_JSON : type;
+        MediaType asked = RefusalHeaders.toAskWritersFor(type);
         return (HttpMessageConverter<Object>) handlers.get().getMessageConverters().stream()
                 .filter(converter -> converter.canWrite(body.getClass(), asked))
                 .findFirst()

@@ -1,10 +1,5 @@
 package dev.guard.spring.web.internal.servlet;
 
-import static org.springframework.http.HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN;
-import static org.springframework.http.HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS;
-import static org.springframework.http.HttpHeaders.RETRY_AFTER;
-import static org.springframework.http.HttpHeaders.WWW_AUTHENTICATE;
-
 import dev.guard.GuardException;
 import dev.guard.spring.web.internal.RefusalHeaders;
 import jakarta.servlet.http.HttpServletResponse;
@@ -22,17 +17,7 @@ final class RefusalResponse extends HttpServletResponseWrapper {
     RefusalResponse(HttpServletResponse response, GuardException refusal) {
         super(response);
         clear(response, refusal);
-        RefusalHeaders.retryAfter(refusal).ifPresent(seconds -> {
-            response.setHeader(RETRY_AFTER, seconds);
-            if (response.containsHeader(ACCESS_CONTROL_ALLOW_ORIGIN)
-                    && response.getHeaders(ACCESS_CONTROL_EXPOSE_HEADERS).stream()
-                            .noneMatch(names -> names.contains(RETRY_AFTER))) {
-                response.addHeader(ACCESS_CONTROL_EXPOSE_HEADERS, RETRY_AFTER);
-            }
-        });
-        if (!response.containsHeader(WWW_AUTHENTICATE)) {
-            RefusalHeaders.challenge(refusal).ifPresent(challenge -> response.setHeader(WWW_AUTHENTICATE, challenge));
-        }
+        RefusalHeaders.addMissing(refusal, response::getHeaders, this::addHeader);
     }
 
     /** Only a full reset lets go of a writer. It drops every header too, so those of CORS, cookies and filters go back. */
@@ -58,7 +43,7 @@ final class RefusalResponse extends HttpServletResponseWrapper {
 
     @Override
     public void addHeader(String name, String value) {
-        if (name.equalsIgnoreCase(RETRY_AFTER) || name.equalsIgnoreCase(WWW_AUTHENTICATE)) {
+        if (RefusalHeaders.isSingle(name)) {
             setHeader(name, value);
         } else {
             super.addHeader(name, value);

@@ -3,7 +3,6 @@ package dev.guard.spring.session.internal.config;
 import static dev.guard.spring.session.Accounts.SECRET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.mockito.Mockito.mock;
 
 import dev.guard.session.GuardUser;
 import dev.guard.session.Login;
@@ -20,10 +19,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -91,6 +92,18 @@ class GuardSessionAutoConfigurationTest {
         void work() {}
     }
 
+    @RestController
+    static class RoleFromAProperty {
+        @GetMapping("/")
+        @RequireLogin(roles = "${roles.admin}")
+        void admin() {}
+    }
+
+    static class OpensNothing {
+        @AllowAnonymous
+        void work() {}
+    }
+
     static class FailingListener {
         @EventListener(SessionEvent.class)
         void fail() {
@@ -139,7 +152,7 @@ class GuardSessionAutoConfigurationTest {
         "max-sessions, many, unlimited",
         "realm, ${NOT_DEFINED}, nothing resolves",
         "token-cache-size, -1, 0 or more",
-        "public-paths, /a /b, a space",
+        "public-paths, /a /b, SPACE",
         "public-paths, /a/**/b, path pattern",
         "header.name, X Token, letters",
         "cookie.trusted-origins, *, not an origin"
@@ -227,13 +240,45 @@ class GuardSessionAutoConfigurationTest {
     }
 
     @Test
-    void theApplicationsOwnSessionsAreCheckedWithNoSecret() {
-        Sessions own = mock(Sessions.class);
+    void theApplicationsOwnSessionsStopStartUpWithOrWithoutASecret() {
+        Sessions own = (Sessions) new ProxyFactory(Sessions.class, (MethodInterceptor) call -> null).getProxy();
 
-        off.withBean(Sessions.class, () -> own).run(context -> {
-            assertThat(context).getBean(Sessions.class).isSameAs(own);
-            assertThat(context).hasBean("guardLoginInterceptor");
-        });
+        assertStops(off.withBean("mine", Sessions.class, () -> own), "'mine'", "own Sessions");
+        assertStops(on.withBean("mine", Sessions.class, () -> own), "'mine'", "own Sessions");
+    }
+
+    @Test
+    void oneFailedStartListsEveryMistakeInTheLogin() {
+        assertStops(
+                on.withUserConfiguration(Undecided.class, Service.class, RoleFromAProperty.class, OpensNothing.class)
+                        .withPropertyValues(
+                                "guard.auth.secret=short",
+                                "guard.auth.max-sessions=0",
+                                "guard.auth.header.name=X Token",
+                                "guard.auth.public-paths=/a/**/b",
+                                "guard.auth.accounts.staff.max-watches=0",
+                                "guard.auth.accounts.staff.cookie.trusted-origins=*"),
+                "both @AllowAnonymous and @RequireLogin",
+                "Service.work",
+                "\"${roles.admin}\", which no property resolves",
+                "OpensNothing.work opens nothing",
+                "guard.auth.secret has 5 bytes",
+                "guard.auth.max-sessions",
+                "guard.auth.header.name",
+                "guard.auth.public-paths",
+                "staff.max-watches",
+                "staff.cookie.trusted-origins");
+    }
+
+    @Test
+    void aRoleMayComeFromAProperty() {
+        on.withUserConfiguration(RoleFromAProperty.class)
+                .withPropertyValues("roles.admin=boss")
+                .run(context -> assertThat(context.getBean(LoginRules.class)
+                                .accessTo(new HandlerMethod(
+                                        new RoleFromAProperty(), RoleFromAProperty.class.getDeclaredMethod("admin")))
+                                .roleChoices())
+                        .containsExactly(Set.of("boss")));
     }
 
     @Test
