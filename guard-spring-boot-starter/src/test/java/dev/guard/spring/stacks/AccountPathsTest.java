@@ -39,6 +39,12 @@ class AccountPathsTest {
     }
 
     @RestController
+    static class Files {
+        @GetMapping("/files/**")
+        void read() {}
+    }
+
+    @RestController
     static class Stated {
         @GetMapping("/desk")
         void home() {}
@@ -54,7 +60,7 @@ class AccountPathsTest {
 
     /** On each stack, gives what stopped start-up, or "started". */
     private static Stream<String> outcomes(String setting, String more) {
-        Class<?>[] controllers = Stream.of(Staff.class, StaffHome.class, CatchAll.class, Stated.class)
+        Class<?>[] controllers = Stream.of(Staff.class, StaffHome.class, CatchAll.class, Files.class, Stated.class)
                 .filter(type -> type == Staff.class || type.getSimpleName().equals(more))
                 .toArray(Class<?>[]::new);
         return Stream.<AbstractApplicationContextRunner<?, ?, ?>>of(
@@ -86,6 +92,7 @@ class AccountPathsTest {
             paths=/boss              | CatchAll  | leaves out /boss/users
             paths=/boss/             |           | Write /boss/**
             paths=/boss/*            |           | leaves out /boss/users/{id}
+            paths=/files/*           | Files     | leaves out /files/**
             paths=/staff/**          |           | matches no route
             paths=/boss/**,/staff/** |           | '/staff/**', which matches no route
             paths=/bos/**            |           | The nearest route is /boss/users

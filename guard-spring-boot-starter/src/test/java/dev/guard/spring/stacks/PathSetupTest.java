@@ -5,8 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.routes.RouteTable;
 import dev.guard.spring.internal.servlet.MvcRoutes;
+import dev.guard.spring.session.internal.ConfiguredAccount;
+import dev.guard.spring.session.internal.GuardAuthProperties;
+import dev.guard.spring.session.internal.LoginPathsCheck;
+import dev.guard.spring.session.internal.LoginRules;
+import dev.guard.spring.session.internal.WebAccounts;
 import dev.guard.spring.testing.WebApp;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
@@ -20,6 +28,7 @@ import org.springframework.boot.autoconfigure.web.servlet.WebMvcAutoConfiguratio
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.StandardEnvironment;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -88,8 +97,18 @@ class PathSetupTest {
                 "guard.rate-limit.limits.s.rate", 1));
     }
 
-    private static void open(String pattern) throws Throwable {
-        startWith(Map.of("guard.auth.secret", "s".repeat(32), "guard.auth.public-paths[0]", pattern));
+    private static void open(String pattern) {
+        GuardAuthProperties properties = new GuardAuthProperties();
+        properties.setPublicPaths(List.of(pattern));
+        SetupMistakes mistakes = new SetupMistakes();
+        WebAccounts accounts = new WebAccounts(
+                properties, ConfiguredAccount.all(properties, new StandardEnvironment(), mistakes), mistakes);
+
+        new LoginPathsCheck(accounts, app.bean(LoginRules.class), new RouteTable(app.context()), mistakes).run(false);
+
+        mistakes.judge().ifPresent(found -> {
+            throw found;
+        });
     }
 
     @Test

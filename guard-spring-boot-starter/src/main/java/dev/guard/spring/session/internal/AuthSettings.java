@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.guard.session.internal.AccountSettings;
 import dev.guard.session.internal.SessionPolicy;
 import dev.guard.session.internal.TokenSettings;
-import dev.guard.spring.internal.DurationUnits;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.session.internal.SessionProperties.AtLimit;
 import dev.guard.spring.session.internal.SessionProperties.Scope;
@@ -13,7 +12,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
@@ -28,7 +26,6 @@ public final class AuthSettings {
             "Make a secret with \"openssl rand -base64 32\", and give it to every"
                     + " node as guard.auth.secret, such as through the environment variable GUARD_AUTH_SECRET.";
 
-    private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{.*}");
 
     private final GuardAuthProperties properties;
     private final Environment environment;
@@ -79,9 +76,9 @@ public final class AuthSettings {
         }
         return new TokenSettings(
                 secrets,
-                resolved("issuer", properties.getIssuer()).strip(),
-                resolved("audience", properties.getAudience()).strip(),
-                resolved("realm", properties.getRealm()).strip(),
+                properties.getIssuer().strip(),
+                properties.getAudience().strip(),
+                properties.getRealm().strip(),
                 refresh(prefix, account.getRefresh()),
                 Math.max(0, properties.getTokenCacheSize()));
     }
@@ -120,11 +117,6 @@ public final class AuthSettings {
                     HOW_TO_MAKE_A_SECRET);
             return UUID.randomUUID().toString();
         }
-        if (PLACEHOLDER.matcher(secret).find()) {
-            mistakes.add(
-                    "guard.auth." + name + " holds a ${...} placeholder that nothing resolves.", HOW_TO_MAKE_A_SECRET);
-            return UUID.randomUUID().toString();
-        }
         int bytes = secret.getBytes(UTF_8).length;
         if (bytes < TokenSettings.SHORTEST_SECRET_BYTES) {
             mistakes.add(
@@ -134,15 +126,6 @@ public final class AuthSettings {
             return UUID.randomUUID().toString();
         }
         return secret;
-    }
-
-    private String resolved(String name, String value) {
-        if (PLACEHOLDER.matcher(value).find()) {
-            mistakes.add(
-                    "guard.auth." + name + " is " + value + ", which nothing resolves.", "Define that property.");
-            return "";
-        }
-        return value;
     }
 
     private int maxSessions(String prefix, String text) {
@@ -160,7 +143,6 @@ public final class AuthSettings {
     }
 
     private Duration duration(String property, Duration value, Duration min) {
-        mistakes.check(() -> DurationUnits.require(environment, property));
         if (value.compareTo(min) < 0 || value.compareTo(SessionPolicy.LONGEST) > 0) {
             mistakes.add(
                     property + " is " + value + ".", "Set it between " + min.toSeconds() + "s and 100 years.");

@@ -3,13 +3,13 @@ package dev.guard.spring.session.internal;
 import dev.guard.GuardException;
 import dev.guard.session.Sessions;
 import dev.guard.session.internal.Names;
+import dev.guard.spring.internal.PropertyBinding;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.beans.BeanUtils;
 import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.core.env.Environment;
 
@@ -35,7 +35,7 @@ public record ConfiguredAccount(String name, String prefix, SessionProperties se
                 }
                 ConfigurationPropertyName prefix = ConfigurationPropertyName.adapt("guard.auth.accounts." + name, '.');
                 AccountProperties settings = inheritedFrom(properties, name);
-                Binder.get(environment).bind(prefix, Bindable.ofInstance(settings));
+                PropertyBinding.binder(environment, mistakes).bind(prefix, Bindable.ofInstance(settings));
                 all.add(new ConfiguredAccount(name, prefix.toString(), settings, settings.getPaths()));
             });
         }

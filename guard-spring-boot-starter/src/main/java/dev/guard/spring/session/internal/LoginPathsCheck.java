@@ -9,6 +9,7 @@ import dev.guard.spring.session.internal.WebAccounts.Claim;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.springframework.web.util.pattern.PathPattern;
 
 /**
@@ -19,6 +20,7 @@ import org.springframework.web.util.pattern.PathPattern;
  * paths, as for a console that is off in production. So that is a mistake only where it cannot be what was meant.
  */
 public final class LoginPathsCheck {
+    private static final String FILE_NAME = ".*\\.\\w+";
     private static final String OR_NAME_THE_ACCOUNT =
             " If that route is for the default account, say so with @RequireLogin(account = \"default\").";
 
@@ -81,10 +83,10 @@ public final class LoginPathsCheck {
             mistakes.add(has + "matches no route, so it protects nothing.", table.cureFor(pattern));
         } else if (table.withoutPrefix(pattern).isPresent()) {
             mistakes.add(has + "begins with the application's own prefix.", table.cureFor(pattern));
-        } else if (!RouteTable.isOpenEnded(pattern) && !namesOneThing(pattern)) {
+        } else if (!RouteTable.isOpenEnded(pattern) && !pattern.matches(FILE_NAME) && servedBy(pattern).findAny().isEmpty()) {
             mistakes.add(
                     has + "leaves out the paths below it, and Guard cannot list what is served there.", "Write " + whole + ".");
-        } else if (!table.hasFiles(pattern)) {
+        } else if (!table.hasFiles(pattern) && servedBy(pattern).allMatch(route -> route.matches("/[*{].*"))) {
             // Only a catch-all route, or code that Guard cannot see into, may serve it. They would serve a misspelling too.
             RouteTable.nearest(pattern, unclaimed)
                     .filter(route -> !RouteTable.overlap(pattern, route.path()))
@@ -94,11 +96,11 @@ public final class LoginPathsCheck {
         }
     }
 
-    /** Whether it is a file's name, or a case of a route with a variable, as {@code /users/root} is of {@code /users/{id}}. */
-    private boolean namesOneThing(String pattern) {
-        return pattern.matches(".*\\.\\w+")
-                || table.routes().stream()
-                        .anyMatch(route -> !RouteTable.isOpenEnded(route.path()) && RouteTable.overlap(pattern, route.path()));
+    /** The routes with variables that serve a pattern, as {@code /users/{id}} serves {@code /users/root}. */
+    private Stream<String> servedBy(String pattern) {
+        return table.routes().stream()
+                .map(Mapping::path)
+                .filter(route -> !RouteTable.isOpenEnded(route) && RouteTable.overlap(pattern, route));
     }
 
     private static boolean has(PathPattern pattern, Mapping route) {
@@ -111,12 +113,14 @@ public final class LoginPathsCheck {
         if (!access.account().isEmpty()) {
             return false;
         }
-        WebAccount account = accounts.of(access, route.path());
+        // Read as a path, the route /boss/** would seem to lie within /boss/*.
+        String path = RouteTable.isOpenEnded(route.path()) ? route.path() + "/**/**" : route.path();
+        WebAccount account = accounts.of(access, path);
         return account.name().equals(Sessions.DEFAULT_ACCOUNT)
                 && switch (access.kind()) {
                     case LOGIN -> true;
                     case ANYONE, SERVICE -> false;
-                    case UNSTATED -> !account.isPublic(paths -> paths.covers(route.path()));
+                    case UNSTATED -> !account.isPublic(paths -> paths.covers(path));
                 };
     }
 }

@@ -129,10 +129,9 @@ class GuardSessionAutoConfigurationTest {
             strings = {
                 "guard.auth.public-paths=/login",
                 "guard.auth.secret=",
-                "guard.auth.secret=thirty-one-bytes-are-not-enough",
-                "guard.auth.secret=${A_LONG_PLACEHOLDER_THAT_REACHES_32_BYTES}"
+                "guard.auth.secret=thirty-one-bytes-are-not-enough"
             })
-    void aSecretThatIsMissingShortOrUnresolvedStopsStartUp(String setting) {
+    void aSecretThatIsMissingOrShortStopsStartUp(String setting) {
         off.withPropertyValues(setting)
                 .run(context -> assertThat(context)
                         .getFailure()
@@ -142,6 +141,7 @@ class GuardSessionAutoConfigurationTest {
 
     @ParameterizedTest
     @CsvSource({
+        "secret, ${A_LONG_PLACEHOLDER_THAT_REACHES_32_BYTES}, nothing resolves",
         "accepted-secrets, short, has 5 bytes",
         "accepted-secrets, 'one-secret-of-32-bytes,with-a-comma', accepted-secrets[0]",
         "token-ttl, 3600, no unit",
