@@ -23,7 +23,7 @@ public final class PathPatterns {
             } catch (PatternParseException e) {
                 String usual = "Write one path pattern for each entry, such as /login, /docs/** or /trains/{code}.";
                 mistakes.add(
-                        property + " has '" + entry + "': " + e.getMessage() + ".",
+                        property + " has \"" + entry + "\": " + e.getMessage() + ".",
                         OddPaths.in(entry.strip())
                                 .map(odd -> "It has the " + odd.text() + " in it. " + odd.cure())
                                 .orElse(usual));

@@ -2,8 +2,8 @@ package dev.guard.spring.internal.routes;
 
 import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.Spelling;
 import dev.guard.spring.internal.request.RoutedPath;
-import dev.guard.spring.internal.startup.Spelling;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package dev.guard.spring.internal.startup;
 
+import dev.guard.spring.internal.Spelling;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;

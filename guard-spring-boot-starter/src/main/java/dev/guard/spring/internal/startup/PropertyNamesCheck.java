@@ -1,6 +1,7 @@
 package dev.guard.spring.internal.startup;
 
 import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.Spelling;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

@@ -6,6 +6,7 @@ import dev.guard.spring.internal.expression.KeyExpressionsAutoConfiguration;
 import dev.guard.spring.internal.startup.SetupChecksAutoConfiguration;
 import dev.guard.spring.ratelimit.internal.config.GuardRateLimitAutoConfiguration;
 import dev.guard.spring.ratelimit.internal.config.GuardUserLimitAutoConfiguration;
+import dev.guard.spring.ratelimit.internal.config.LimitPathsAutoConfiguration;
 import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
 import dev.guard.spring.session.internal.config.GuardSessionAutoConfiguration;
 import dev.guard.spring.web.internal.config.GuardWebAutoConfiguration;
@@ -23,6 +24,7 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
     GuardSessionAutoConfiguration.class,
     GuardRateLimitAutoConfiguration.class,
     GuardUserLimitAutoConfiguration.class,
+    LimitPathsAutoConfiguration.class,
     GuardGateAutoConfiguration.class,
     SliceDatabase.class
 })

@@ -1,4 +1,4 @@
-package dev.guard.spring.internal.startup;
+package dev.guard.spring.internal;
 
 import java.util.Locale;
 
@@ -7,7 +7,7 @@ public final class Spelling {
     private Spelling() {}
 
     /** Letters and digits only, in lower case, so that {@code GUARD_KEY_PREFIX} equals {@code guard.keyPrefix}. */
-    static String flat(String name) {
+    public static String flat(String name) {
         return name.replaceAll("[^\\p{L}\\p{N}]", "").toLowerCase(Locale.ROOT);
     }
 
