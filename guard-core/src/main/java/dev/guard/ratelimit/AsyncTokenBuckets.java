@@ -1,6 +1,5 @@
 package dev.guard.ratelimit;
 
-import dev.guard.ratelimit.internal.Limiter;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -9,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
  * blocking method would throw. Cancelling a future does not stop its call.
  *
  * <p>A future may complete on the thread that reads all of Redis's answers, so a stage that depends on it must not block.
- * Later releases may add methods.
+ * This interface is for calling, and may gain methods.
  *
  * @since 0.2.0
  */
@@ -35,12 +34,4 @@ public interface AsyncTokenBuckets {
 
     /** See {@link TokenBuckets#reset(String)}. */
     CompletableFuture<Void> reset(String key);
-
-    /**
-     * The same buckets. Any implementation but Guard's own is called on a pool of threads, and a call that takes it more
-     * than ten seconds fails with {@code store_unavailable}.
-     */
-    static AsyncTokenBuckets of(TokenBuckets buckets) {
-        return buckets instanceof Limiter own ? own.async() : new OffloadedTokenBuckets(buckets);
-    }
 }

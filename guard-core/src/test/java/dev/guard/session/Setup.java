@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The settings of a test's nodes, and the events that those nodes announced. */
 public final class Setup {
-    static final String SECRET = "a-secret-for-tests-that-is-long-enough-even-for-HS512-0123456789";
+    public static final String SECRET = "a-secret-for-tests-that-is-long-enough-even-for-HS512-0123456789";
     static final Duration LIFETIME = Duration.ofDays(7);
     static final Duration ACCESS_LIFETIME = Duration.ofMinutes(15);
     static final Duration STAFF_LIFETIME = Duration.ofHours(8);

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Gates;
+import dev.guard.session.Setup;
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Database;
@@ -48,7 +49,7 @@ class FailoverTest {
         return WebApp.of(Shop.class)
                 .withBean(RedisConnectionFactory.class, () -> client.factoryFor(topology))
                 .withDatabase(database.create())
-                .with("guard.store=redis", "guard.auth.secret=" + "0123456789abcdef".repeat(2));
+                .with("guard.store=redis", "guard.auth.secret=" + Setup.SECRET);
     }
 
     enum Failover {

@@ -54,7 +54,7 @@ class ProxyTest {
         try (Topology topology = proxy.topology.get();
                 Client.Started otherClient = proxy.client.start(topology);
                 WebApp app = FailoverTest.application(proxy.client, topology, Database.H2)
-                        .with("guard.redis.timeout=20s", "guard.strict=true", "guard.gate.hold-ttl=1h")
+                        .with("guard.redis.timeout=20s", "guard.gate.hold-ttl=1h")
                         .start()) {
             Node otherNode = otherClient.node(TIMEOUT);
             Sessions sessions = app.bean(Sessions.class);
