@@ -1,7 +1,6 @@
 package dev.guard.session;
 
 import dev.guard.Refusal;
-import dev.guard.session.internal.StoredSessions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -70,12 +69,4 @@ public interface AsyncSessions {
 
     /** See {@link Sessions#forAccount}. */
     AsyncSessions forAccount(String name);
-
-    /**
-     * The same sessions. Any implementation but Guard's own is called on a pool of threads, and a call that takes it more
-     * than ten seconds fails with {@code store_unavailable}.
-     */
-    static AsyncSessions of(Sessions sessions) {
-        return sessions instanceof StoredSessions own ? own.async() : new OffloadedSessions(sessions);
-    }
 }

@@ -68,12 +68,4 @@ public final class Workers {
                 .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
                         failure instanceof TimeoutException ? GuardException.unavailable(failure) : failure)));
     }
-
-    /** As {@link #call}, for work with no result. */
-    public CompletableFuture<Void> run(Runnable work) {
-        return call(() -> {
-            work.run();
-            return null;
-        });
-    }
 }
