@@ -70,6 +70,6 @@ interface SessionStore {
     /** A session that the call ended. */
     record Ended(String sessionId, String device) implements RefreshResult {}
 
-    /** @param others the ids of live sessions whose secret this node does not accept */
+    /** One user's record. {@code others} has the ids of the live sessions whose secret this node does not accept. */
     record View(@Nullable Instant bannedUntil, List<SessionInfo> sessions, List<String> others) {}
 }
