@@ -125,14 +125,13 @@ final class SessionWatcher {
         void ask() {
             if (asked.isDone()) {
                 asked = Futures.start(() -> store.peek(userId, sessionId).thenApply(live -> true))
-                        .handle((live, failure) -> answered(failure))
-                        .thenCompose(told -> told);
+                        .handle((live, failure) -> reasonToEnd(failure))
+                        .thenCompose(this::answered);
             }
         }
 
         /** If too many listeners wait for a thread, the watch stays and is asked about again. */
-        private CompletableFuture<Boolean> answered(@Nullable Throwable failure) {
-            Refusal why = reasonToEnd(failure);
+        private CompletableFuture<Boolean> answered(@Nullable Refusal why) {
             return why == null ? CompletableFuture.completedFuture(false) : listeners.submit(() -> tell(why));
         }
 
