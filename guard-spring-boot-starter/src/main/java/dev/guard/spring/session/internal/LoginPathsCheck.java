@@ -1,6 +1,5 @@
 package dev.guard.spring.session.internal;
 
-import dev.guard.session.Sessions;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.RoutedPath;
 import dev.guard.spring.internal.routes.Mapping;
@@ -116,7 +115,7 @@ public final class LoginPathsCheck {
         // Read as a path, the route /boss/** would seem to lie within /boss/*.
         String path = RouteTable.isOpenEnded(route.path()) ? route.path() + "/**/**" : route.path();
         WebAccount account = accounts.of(access, path);
-        return account.name().equals(Sessions.DEFAULT_ACCOUNT)
+        return account.isDefault()
                 && switch (access.kind()) {
                     case LOGIN -> true;
                     case ANYONE, SERVICE -> false;

@@ -2,7 +2,6 @@ package dev.guard.spring.session.internal;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.guard.session.Sessions;
 import dev.guard.spring.internal.RouteProtection;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import java.lang.reflect.Method;
@@ -89,7 +88,7 @@ public final class LoginRules implements RouteProtection {
                         access.roleChoices().stream().map(choice -> "role " + String.join(" or ", choice)),
                         access.permissions().stream().map(permission -> "permission " + permission))
                 .collect(joining(", and "));
-        String feature = account.name().equals(Sessions.DEFAULT_ACCOUNT) ? "login" : "login:" + account.name();
+        String feature = account.isDefault() ? "login" : "login:" + account.name();
         return List.of(new Check(feature, needs.isEmpty() ? "any user" : needs, Set.of(401, 403, 503)));
     }
 }

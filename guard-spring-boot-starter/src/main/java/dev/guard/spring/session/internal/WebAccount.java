@@ -1,5 +1,6 @@
 package dev.guard.spring.session.internal;
 
+import dev.guard.session.Sessions;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.session.internal.SessionProperties.Mode;
 import java.util.List;
@@ -29,6 +30,10 @@ public final class WebAccount {
 
     public String name() {
         return name;
+    }
+
+    public boolean isDefault() {
+        return name.equals(Sessions.DEFAULT_ACCOUNT);
     }
 
     public SessionCookie cookie() {

@@ -111,7 +111,7 @@ final class LoginCheck implements ExchangeCheck {
 
     private Mono<?> authenticate(ServerWebExchange exchange, WebAccount account) {
         ExchangeView view = ExchangeView.of(exchange);
-        AsyncSessions own = sessions.forAccount(account.name());
+        AsyncSessions own = account.isDefault() ? sessions : sessions.forAccount(account.name());
         return Mono.defer(() -> {
                     List<String> found = userOf(exchange) == null
                             ? account.tokens().find(new ExchangeTokenRequest(exchange))

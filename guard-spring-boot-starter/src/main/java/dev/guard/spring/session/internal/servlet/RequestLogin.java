@@ -105,7 +105,7 @@ final class RequestLogin {
 
     private @Nullable GuardUser authenticate(HttpServletRequest request, WebAccount account) {
         try {
-            Sessions own = sessions.get().forAccount(account.name());
+            Sessions own = account.isDefault() ? sessions.get() : sessions.get().forAccount(account.name());
             FirstLiveToken live = FirstLiveToken.among(account.tokens().find(new ServletTokenRequest(request)), own);
             if (live == null) {
                 return null;
