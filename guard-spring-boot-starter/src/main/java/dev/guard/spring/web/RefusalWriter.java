@@ -12,6 +12,5 @@ import java.io.IOException;
  */
 public interface RefusalWriter {
     /** Writes status, headers and body. A response that is already committed is left as it is. */
-    void write(HttpServletRequest request, HttpServletResponse response, GuardException refusal)
-            throws IOException;
+    void write(HttpServletRequest request, HttpServletResponse response, GuardException refusal) throws IOException;
 }

@@ -53,7 +53,8 @@ class RelaySetupTest {
         "orders, /orders, false"
     })
     void anEntryMatchesItsWholeHostAndAnyPortThatItNames(String entry, URI url, boolean matches) {
-        assertThat(new Destinations(List.of(entry), new SetupMistakes()).has(url)).isEqualTo(matches);
+        assertThat(new Destinations(List.of(entry), new SetupMistakes()).has(url))
+                .isEqualTo(matches);
     }
 
     @ParameterizedTest
@@ -62,7 +63,8 @@ class RelaySetupTest {
     void anEntryThatIsNoHostIsRefused(String entry) {
         SetupMistakes mistakes = new SetupMistakes();
 
-        assertThat(new Destinations(List.of(entry), mistakes).has(URI.create("http://orders"))).isFalse();
+        assertThat(new Destinations(List.of(entry), mistakes).has(URI.create("http://orders")))
+                .isFalse();
         assertThat(mistakes.judge().orElseThrow())
                 .hasMessageContaining("guard.auth.relay-to")
                 .hasMessageNotContaining("pw@");
@@ -80,7 +82,8 @@ class RelaySetupTest {
 
     @Test
     void aBadEntryAndAMissingNameStopStartUpTogether() {
-        ApplicationContextRunner wrong = runner.withPropertyValues("guard.auth.relay-to[0]=*", "spring.application.name=");
+        ApplicationContextRunner wrong =
+                runner.withPropertyValues("guard.auth.relay-to[0]=*", "spring.application.name=");
 
         assertStops(wrong, "not a service's name");
         assertStops(wrong, "Set spring.application.name");

@@ -68,10 +68,7 @@ class OwnSecurityTest {
     @AutoClose
     private static final WebApp app = Accounts.app(Chains.class, Users.class, Routes.class, Principals.class)
             .withAutoConfiguration(SecurityAutoConfiguration.class, SecurityFilterAutoConfiguration.class)
-            .with(
-                    "guard.auth.mode=annotated",
-                    "guard.auth.cookie.enabled=true",
-                    "guard.auth.refresh.enabled=true")
+            .with("guard.auth.mode=annotated", "guard.auth.cookie.enabled=true", "guard.auth.refresh.enabled=true")
             .start();
 
     @Configuration(proxyBeanMethods = false)

@@ -78,9 +78,10 @@ class AccountPathsTest {
                                     "guard.store=memory",
                                     "guard.auth.secret=" + "s".repeat(32),
                                     "guard.auth.accounts.staff." + setting)
-                            .run(context -> outcome.set(context.getStartupFailure() == null
-                                    ? "started"
-                                    : context.getStartupFailure().getMessage()));
+                            .run(context -> outcome.set(
+                                    context.getStartupFailure() == null
+                                            ? "started"
+                                            : context.getStartupFailure().getMessage()));
                     return outcome.get();
                 });
     }

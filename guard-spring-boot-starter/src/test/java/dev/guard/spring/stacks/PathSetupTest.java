@@ -81,8 +81,9 @@ class PathSetupTest {
                 .withConfiguration(WebApp.guard())
                 .withBean("shop", MvcRoutes.class, () -> new MvcRoutes(app.context()), shop -> shop.setPrimary(true))
                 .withPropertyValues("guard.store=memory", "server.servlet.context-path=/shop")
-                .withInitializer(context ->
-                        context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("exact", settings)))
+                .withInitializer(context -> context.getEnvironment()
+                        .getPropertySources()
+                        .addFirst(new MapPropertySource("exact", settings)))
                 .run(context -> failure.set(context.getStartupFailure()));
         if (failure.get() != null) {
             throw failure.get();
@@ -91,10 +92,14 @@ class PathSetupTest {
 
     private static void limit(String pattern, String... methods) throws Throwable {
         startWith(Map.of(
-                "guard.rate-limit.limits.s.paths[0]", pattern,
-                "guard.rate-limit.limits.s.methods", String.join(",", methods),
-                "guard.rate-limit.limits.s.capacity", 1,
-                "guard.rate-limit.limits.s.rate", 1));
+                "guard.rate-limit.limits.s.paths[0]",
+                pattern,
+                "guard.rate-limit.limits.s.methods",
+                String.join(",", methods),
+                "guard.rate-limit.limits.s.capacity",
+                1,
+                "guard.rate-limit.limits.s.rate",
+                1));
     }
 
     private static void open(String pattern) {
@@ -114,11 +119,11 @@ class PathSetupTest {
     @Test
     void oneFailedStartNamesTheMistakeInEveryList() {
         WebApp wrong = shop().with(
-                "guard.auth.public-paths=/login，/search",
-                "guard.auth.query.paths=/shop/search",
-                "guard.rate-limit.limits.s.paths=/serach/**",
-                "guard.rate-limit.limits.s.capacity=1",
-                "guard.rate-limit.limits.s.rate=1");
+                        "guard.auth.public-paths=/login，/search",
+                        "guard.auth.query.paths=/shop/search",
+                        "guard.rate-limit.limits.s.paths=/serach/**",
+                        "guard.rate-limit.limits.s.capacity=1",
+                        "guard.rate-limit.limits.s.rate=1");
 
         assertThatThrownBy(wrong::start)
                 .hasMessageContainingAll(

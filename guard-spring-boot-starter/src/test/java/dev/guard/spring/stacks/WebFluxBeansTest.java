@@ -73,7 +73,10 @@ class WebFluxBeansTest {
         Sessions mock = Mockito.mock(Sessions.class);
 
         webFlux.withPropertyValues(SECRET).withBean(Sessions.class, () -> mock).run(context -> {
-            String token = context.getBean(AsyncSessions.class).login(Login.of("ann")).join().accessToken();
+            String token = context.getBean(AsyncSessions.class)
+                    .login(Login.of("ann"))
+                    .join()
+                    .accessToken();
 
             get(context, "/mine", token).expectBody(String.class).isEqualTo("ann");
             get(context, "/mine", "a.b.c").expectStatus().isUnauthorized();

@@ -113,7 +113,8 @@ class WebFluxStartupTest {
     void springSecuritysDefaultChainStopsStartUpAndAChainThatPermitsDoesNot() {
         ReactiveWebApplicationContextRunner login = runner.withPropertyValues(SECRET);
 
-        login.withUserConfiguration(Chain.class).run(context -> assertThat(context).hasNotFailed());
+        login.withUserConfiguration(Chain.class)
+                .run(context -> assertThat(context).hasNotFailed());
         assertStops(
                 login.withUserConfiguration(NoChain.class)
                         .withBean(ReactiveAuthenticationManager.class, () -> Mono::just),

@@ -71,7 +71,8 @@ public final class ExchangeView implements RequestView {
     public static RoutedPath pathOf(ServerWebExchange exchange) {
         RequestPath path = exchange.getRequest().getPath();
         return RoutedPath.passedOn(
-                exchange.getAttribute(WHOLE_PATH_ATTRIBUTE) == null ? path.pathWithinApplication() : path, path.value());
+                exchange.getAttribute(WHOLE_PATH_ATTRIBUTE) == null ? path.pathWithinApplication() : path,
+                path.value());
     }
 
     /** Says that the request's context path came from the client, and is part of what it is routed by. */

@@ -39,7 +39,8 @@ record WebFluxRoutes(ApplicationContext context) implements Routes {
                                 info.getMethodsCondition().getMethods(),
                                 handler)));
             } else if (mapping instanceof AbstractUrlHandlerMapping byUrl) {
-                byUrl.getHandlerMap().forEach((path, handler) -> routes.add(Mapping.ofHandler(path.getPatternString(), handler)));
+                byUrl.getHandlerMap()
+                        .forEach((path, handler) -> routes.add(Mapping.ofHandler(path.getPatternString(), handler)));
             } else if (mapping instanceof RouterFunctionMapping functions && functions.getRouterFunction() != null) {
                 routes.addAll(routesOf(functions.getRouterFunction()));
             }

@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.request;
-import dev.guard.internal.support.Causes;
 
+import dev.guard.internal.support.Causes;
 import java.io.InterruptedIOException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
@@ -29,8 +29,8 @@ public interface EndListener {
 
     /** Whether an error only says that someone stopped waiting. The work may still have had its effect. */
     static boolean isGivingUp(Throwable error) {
-        return Causes.of(error).anyMatch(
-                cause -> cause instanceof TimeoutException
+        return Causes.of(error)
+                .anyMatch(cause -> cause instanceof TimeoutException
                         || cause instanceof CancellationException
                         || cause instanceof InterruptedException
                         || cause instanceof InterruptedIOException);

@@ -61,7 +61,8 @@ public final class RoutedPath {
 
     /** Parses a decoded path, or a route's pattern as if it were one. A semicolon in it starts no parameter. */
     public static PathContainer parseDecoded(String path) {
-        return PathContainer.parsePath(UriUtils.encodePath(path, StandardCharsets.UTF_8).replace(";", "%3B"));
+        return PathContainer.parsePath(
+                UriUtils.encodePath(path, StandardCharsets.UTF_8).replace(";", "%3B"));
     }
 
     /** The path as it was sent, and then the most lenient server's reading if that differs. It has no final slash. */

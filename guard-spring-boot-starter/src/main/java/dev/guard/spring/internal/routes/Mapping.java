@@ -16,7 +16,8 @@ import org.springframework.web.method.HandlerMethod;
  * @param name names the code that answers
  * @param handler null for a route that is not a controller method
  */
-public record Mapping(String path, String method, String name, @Nullable HandlerMethod handler) {
+public record Mapping(
+        String path, String method, String name, @Nullable HandlerMethod handler) {
     /** No methods means any. */
     public static List<Mapping> ofMethod(Collection<String> paths, Set<RequestMethod> given, HandlerMethod handler) {
         List<String> methods = given.isEmpty()

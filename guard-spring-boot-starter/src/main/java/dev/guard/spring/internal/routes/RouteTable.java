@@ -86,7 +86,8 @@ public final class RouteTable {
         return withoutPrefix(pattern)
                 .map(RouteTable::leaveOutPrefix)
                 .or(() -> nearest(pattern, routes)
-                        .map(route -> "The nearest route is " + route.path() + ". A final /** covers everything below a path."))
+                        .map(route -> "The nearest route is " + route.path()
+                                + ". A final /** covers everything below a path."))
                 .orElse("Correct it, or remove it.");
     }
 
@@ -98,7 +99,8 @@ public final class RouteTable {
     public Optional<String> withoutPrefix(String pattern) {
         String rest = pattern;
         for (String property : PREFIXES) {
-            String prefix = withoutFinalSlash(environment.getProperty(property, "").strip());
+            String prefix =
+                    withoutFinalSlash(environment.getProperty(property, "").strip());
             prefix = prefix.isEmpty() || prefix.startsWith("/") ? prefix : "/" + prefix;
             rest = rest.startsWith(prefix + "/") ? rest.substring(prefix.length()) : rest;
         }
@@ -110,7 +112,8 @@ public final class RouteTable {
         String start = withoutFinalSlash(literalStart(pattern)).toLowerCase(Locale.ROOT);
         int slips = start.length() > 8 ? 2 : 1;
         return among.stream()
-                .filter(route -> !start.isEmpty() && Spelling.distance(start, firstSegments(route.path(), start)) <= slips)
+                .filter(route ->
+                        !start.isEmpty() && Spelling.distance(start, firstSegments(route.path(), start)) <= slips)
                 .findFirst();
     }
 
@@ -185,7 +188,9 @@ public final class RouteTable {
 
     private static boolean matches(String pattern, String segment) {
         try {
-            return PathPatternParser.defaultInstance.parse("/" + pattern).matches(RoutedPath.parseDecoded("/" + segment));
+            return PathPatternParser.defaultInstance
+                    .parse("/" + pattern)
+                    .matches(RoutedPath.parseDecoded("/" + segment));
         } catch (PatternParseException slashInAVariable) {
             return true;
         }

@@ -70,10 +70,11 @@ public final class RouterWalk {
     }
 
     private static <V> V visitor(Class<V> type, BiConsumer<String, Object[]> calls) {
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-            calls.accept(method.getName(), arguments);
-            return null;
-        }));
+        return type.cast(
+                Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    calls.accept(method.getName(), arguments);
+                    return null;
+                }));
     }
 
     private void visit(String step, Object[] arguments) {

@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.servlet;
-import dev.guard.internal.support.Causes;
 
+import dev.guard.internal.support.Causes;
 import dev.guard.spring.internal.request.EndListener;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -135,7 +135,8 @@ public final class MvcResults {
 
     /** Writing to a client that has left throws an {@code IOException}, which says nothing about the work. */
     private static void streamEnded(@Nullable Object value, EndListener listener) {
-        if (value instanceof Throwable error && Causes.find(error, IOException.class).isPresent()) {
+        if (value instanceof Throwable error
+                && Causes.find(error, IOException.class).isPresent()) {
             listener.abandoned();
         } else {
             listener.gave(value);

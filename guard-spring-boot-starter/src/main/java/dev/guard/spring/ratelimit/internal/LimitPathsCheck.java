@@ -10,20 +10,27 @@ import org.springframework.web.util.pattern.PathPattern;
 public final class LimitPathsCheck {
     private LimitPathsCheck() {}
 
-    /** @param shared whether the settings are meant for more routes than this application has */
+    /**
+     * Checks each pattern of each limit.
+     *
+     * @param shared whether the settings are meant for more routes than this application has
+     */
     public static void run(List<PathRule> limits, RouteTable routes, boolean shared, SetupMistakes mistakes) {
         for (PathRule limit : limits) {
             mistakes.check(limit::failIfMistaken);
             String property = limit.property("paths");
             for (PathPattern parsed : limit.patterns()) {
                 String pattern = parsed.getPatternString();
-                if (!routes.checkSigns(property, pattern, mistakes) || shared || routes.mayServe(pattern, limit.methods())) {
+                if (!routes.checkSigns(property, pattern, mistakes)
+                        || shared
+                        || routes.mayServe(pattern, limit.methods())) {
                     continue;
                 }
                 String problem = property + " has '" + pattern + "', which matches no route";
                 if (routes.mayServe(pattern, Set.of())) {
                     mistakes.add(
-                            problem + " for " + limit.methods() + ", so it limits nothing.", "Correct the limit's methods.");
+                            problem + " for " + limit.methods() + ", so it limits nothing.",
+                            "Correct the limit's methods.");
                 } else {
                     mistakes.add(
                             problem + ", so it limits nothing.",

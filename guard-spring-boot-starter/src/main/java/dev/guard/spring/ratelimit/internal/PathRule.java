@@ -25,7 +25,8 @@ public final class PathRule {
 
     private PathRule(Rule rule, LimitSettings settings) {
         this.rule = rule;
-        this.patterns = PathPatterns.parse(property("paths"), settings.paths(), PathPatternParser.defaultInstance, mistakes);
+        this.patterns =
+                PathPatterns.parse(property("paths"), settings.paths(), PathPatternParser.defaultInstance, mistakes);
         settings.methods().forEach(method -> methods.add(method(method)));
         if (methods.contains("GET")) {
             // MVC answers HEAD by running the GET handler.

@@ -43,7 +43,10 @@ public final class Internals {
         List<@Nullable Object> arguments = new ArrayList<>();
         for (Parameter parameter : parameters) {
             Object given = changed.get(parameter.getName());
-            arguments.add(given != null ? given : read(original, fieldFor(parameter, original).getName()));
+            arguments.add(
+                    given != null
+                            ? given
+                            : read(original, fieldFor(parameter, original).getName()));
         }
         return BeanUtils.instantiateClass(constructor, arguments.toArray());
     }

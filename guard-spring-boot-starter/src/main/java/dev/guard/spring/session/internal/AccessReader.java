@@ -115,8 +115,9 @@ public final class AccessReader {
                         .toList(),
                 oneAccount(
                         inForce.stream()
-                                .map(annotation ->
-                                        resolved(annotation.getString("account"), annotation, element).strip().toLowerCase(Locale.ROOT)),
+                                .map(annotation -> resolved(annotation.getString("account"), annotation, element)
+                                        .strip()
+                                        .toLowerCase(Locale.ROOT)),
                         element));
     }
 

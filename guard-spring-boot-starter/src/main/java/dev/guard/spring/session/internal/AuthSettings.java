@@ -26,7 +26,6 @@ public final class AuthSettings {
             "Make a secret with \"openssl rand -base64 32\", and give it to every"
                     + " node as guard.auth.secret, such as through the environment variable GUARD_AUTH_SECRET.";
 
-
     private final GuardAuthProperties properties;
     private final Environment environment;
     private final SetupMistakes mistakes;
@@ -48,8 +47,7 @@ public final class AuthSettings {
 
     private SessionPolicy policy(String prefix, SessionProperties account) {
         if (account.getMaxWatches() < 1) {
-            mistakes.add(
-                    prefix + ".max-watches is " + account.getMaxWatches() + ".", "Set it to 1 or more.");
+            mistakes.add(prefix + ".max-watches is " + account.getMaxWatches() + ".", "Set it to 1 or more.");
         }
         Duration idle = account.getIdleTimeout();
         return new SessionPolicy(
@@ -144,8 +142,7 @@ public final class AuthSettings {
 
     private Duration duration(String property, Duration value, Duration min) {
         if (value.compareTo(min) < 0 || value.compareTo(SessionPolicy.LONGEST) > 0) {
-            mistakes.add(
-                    property + " is " + value + ".", "Set it between " + min.toSeconds() + "s and 100 years.");
+            mistakes.add(property + " is " + value + ".", "Set it between " + min.toSeconds() + "s and 100 years.");
             return Duration.ofMinutes(1);
         }
         return value;

@@ -25,7 +25,8 @@ public final class HealthProbes {
     }
 
     boolean include(@Nullable Object handler, Supplier<String> path) {
-        if (!(handler instanceof HandlerMethod method) || !isTheActuators(method.getBeanType().getName())) {
+        if (!(handler instanceof HandlerMethod method)
+                || !isTheActuators(method.getBeanType().getName())) {
             return false;
         }
         String below = path.get() + "/";

@@ -35,7 +35,11 @@ public final class LoginPathsCheck {
         this.mistakes = mistakes;
     }
 
-    /** @param slice whether this is a test slice, which leaves most routes out */
+    /**
+     * Checks each pattern of each account.
+     *
+     * @param slice whether this is a test slice, which leaves most routes out
+     */
     public void run(boolean slice) {
         accounts.names().forEach(name -> accounts.named(name).pathLists().forEach(this::checkOpenings));
         for (Claim claim : accounts.claims()) {
@@ -61,15 +65,18 @@ public final class LoginPathsCheck {
     private void checkClaim(Claim claim) {
         String pattern = claim.pattern().getPatternString();
         String has = claim.property() + " has '" + pattern + "', which ";
-        List<Mapping> unclaimed = table.routes().stream().filter(this::fallsToTheDefault).toList();
+        List<Mapping> unclaimed =
+                table.routes().stream().filter(this::fallsToTheDefault).toList();
         boolean openEnded = RouteTable.isOpenEnded(pattern);
         String whole = openEnded ? pattern : pattern.replaceFirst("/\\*?$", "") + "/**";
 
         PathPattern below = WebAccounts.ANY_CASE.parse(whole);
-        Optional<Mapping> leftOut = unclaimed.stream().filter(route -> has(below, route)).findFirst();
+        Optional<Mapping> leftOut =
+                unclaimed.stream().filter(route -> has(below, route)).findFirst();
         if (leftOut.isPresent()) {
             mistakes.add(
-                    has + "leaves out " + leftOut.get().path() + ", so the default account's tokens would open that route.",
+                    has + "leaves out " + leftOut.get().path()
+                            + ", so the default account's tokens would open that route.",
                     "Write " + whole + "." + OR_NAME_THE_ACCOUNT);
         } else if (table.routes().stream().noneMatch(route -> has(claim.pattern(), route))) {
             checkUnseen(pattern, whole, has, unclaimed);
@@ -82,11 +89,15 @@ public final class LoginPathsCheck {
             mistakes.add(has + "matches no route, so it protects nothing.", table.cureFor(pattern));
         } else if (table.withoutPrefix(pattern).isPresent()) {
             mistakes.add(has + "begins with the application's own prefix.", table.cureFor(pattern));
-        } else if (!RouteTable.isOpenEnded(pattern) && !pattern.matches(FILE_NAME) && servedBy(pattern).findAny().isEmpty()) {
+        } else if (!RouteTable.isOpenEnded(pattern)
+                && !pattern.matches(FILE_NAME)
+                && servedBy(pattern).findAny().isEmpty()) {
             mistakes.add(
-                    has + "leaves out the paths below it, and Guard cannot list what is served there.", "Write " + whole + ".");
+                    has + "leaves out the paths below it, and Guard cannot list what is served there.",
+                    "Write " + whole + ".");
         } else if (!table.hasFiles(pattern) && servedBy(pattern).allMatch(route -> route.matches("/[*{].*"))) {
-            // Only a catch-all route, or code that Guard cannot see into, may serve it. They would serve a misspelling too.
+            // Only a catch-all route, or code that Guard cannot see into, may serve it. They would serve a misspelling
+            // too.
             RouteTable.nearest(pattern, unclaimed)
                     .filter(route -> !RouteTable.overlap(pattern, route.path()))
                     .ifPresent(route -> mistakes.add(

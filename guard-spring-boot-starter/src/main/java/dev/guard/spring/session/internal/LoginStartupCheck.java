@@ -56,7 +56,8 @@ public final class LoginStartupCheck {
             }
             if (gateway && access.needsService()) {
                 mistakes.add(
-                        "@RequireService on " + where + " refuses every caller: this application is a gateway, and drops"
+                        "@RequireService on " + where
+                                + " refuses every caller: this application is a gateway, and drops"
                                 + " the Guard-Service header of each request.",
                         "Move the route to a service behind the gateway.");
             }

@@ -10,7 +10,8 @@ import org.springframework.web.util.pattern.PathPatternParser;
 /** Path patterns that open something, such as the public paths. */
 public record PathList(String property, List<PathPattern> patterns) {
     static PathList of(String property, List<String> entries, SetupMistakes mistakes) {
-        return new PathList(property, PathPatterns.parse(property, entries, PathPatternParser.defaultInstance, mistakes));
+        return new PathList(
+                property, PathPatterns.parse(property, entries, PathPatternParser.defaultInstance, mistakes));
     }
 
     public boolean matches(TokenRequest request) {

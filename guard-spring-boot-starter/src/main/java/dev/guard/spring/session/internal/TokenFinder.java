@@ -39,8 +39,7 @@ public final class TokenFinder {
 
     static String name(String property, String text, SetupMistakes mistakes) {
         if (!text.strip().matches("[\\w.-]+")) {
-            mistakes.add(
-                    property + " is '" + text + "'.", "Give a name of letters, digits, '-', '_' and '.' only.");
+            mistakes.add(property + " is '" + text + "'.", "Give a name of letters, digits, '-', '_' and '.' only.");
         }
         return text.strip();
     }

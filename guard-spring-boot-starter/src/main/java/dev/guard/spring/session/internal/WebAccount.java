@@ -25,7 +25,9 @@ public final class WebAccount {
         this.denyByDefault = settings.getMode() == Mode.ALL;
         this.sharedPublicPaths = PathList.of("guard.auth.public-paths", shared.getPublicPaths(), mistakes);
         this.ownPublicPaths = PathList.of(
-                account.prefix() + ".public-paths", settings == shared ? List.of() : settings.getPublicPaths(), mistakes);
+                account.prefix() + ".public-paths",
+                settings == shared ? List.of() : settings.getPublicPaths(),
+                mistakes);
     }
 
     public String name() {

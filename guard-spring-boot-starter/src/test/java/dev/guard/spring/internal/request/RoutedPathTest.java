@@ -42,8 +42,7 @@ class RoutedPathTest {
             String path = random.ints(random.nextInt(6), 0, PIECES.size())
                     .mapToObj(PIECES::get)
                     .collect(Collectors.joining("", "/", "z"));
-            String read =
-                    PathContainer.parsePath(RoutedPath.normalized(path)).value();
+            String read = PathContainer.parsePath(RoutedPath.normalized(path)).value();
 
             assertThat(read + "/").as("%s, seed %d", path, seed).doesNotContain("/../", "/./", ";", "\\");
             if (!RoutedPath.isAmbiguous(path)) {
@@ -58,9 +57,12 @@ class RoutedPathTest {
     void aPatternOpensOnlyWhatItMatchesInEveryReadingAndNothingAmbiguousThatIsPassedOn() {
         List<PathPattern> open = List.of(PathPatternParser.defaultInstance.parse("/open/**"));
 
-        assertThat(RoutedPath.of(PathContainer.parsePath("/open;v=1/a")).isOpenedBy(open)).isTrue();
-        assertThat(RoutedPath.of(PathContainer.parsePath("/open/%252e%252e/a")).isOpenedBy(open)).isFalse();
-        assertThat(RoutedPath.passedOn(PathContainer.parsePath("/open;v=1/a"), "/open;v=1/a").isOpenedBy(open))
+        assertThat(RoutedPath.of(PathContainer.parsePath("/open;v=1/a")).isOpenedBy(open))
+                .isTrue();
+        assertThat(RoutedPath.of(PathContainer.parsePath("/open/%252e%252e/a")).isOpenedBy(open))
+                .isFalse();
+        assertThat(RoutedPath.passedOn(PathContainer.parsePath("/open;v=1/a"), "/open;v=1/a")
+                        .isOpenedBy(open))
                 .isFalse();
     }
 }

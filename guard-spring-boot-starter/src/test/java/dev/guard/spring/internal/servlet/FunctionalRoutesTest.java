@@ -18,7 +18,8 @@ class FunctionalRoutesTest {
     @Test
     void aRouteHasThePathsAndMethodsThatItsPredicatesAskFor() {
         HandlerFunction<ServerResponse> ok = request -> ServerResponse.ok().build();
-        RouterFunction<ServerResponse> function = RouterFunctions.route(GET("/a b/{id:(x|y)}").and(param("next", "/not-a-path")), ok)
+        RouterFunction<ServerResponse> function = RouterFunctions.route(
+                        GET("/a b/{id:(x|y)}").and(param("next", "/not-a-path")), ok)
                 .andRoute(path("/open/**").and(POST("/open/secret").negate()), ok)
                 .andNest(
                         path("/api"),

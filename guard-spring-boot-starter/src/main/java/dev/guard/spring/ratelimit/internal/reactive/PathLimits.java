@@ -33,7 +33,9 @@ final class PathLimits implements ExchangeCheck {
 
     @Override
     public Mono<Void> check(ServerWebExchange exchange) {
-        List<Rule> matching = paths.isEmpty() ? List.of() : PathRule.matching(paths, exchange.getRequest().getMethod().name(), ExchangeView.pathOf(exchange));
+        List<Rule> matching = paths.isEmpty()
+                ? List.of()
+                : PathRule.matching(paths, exchange.getRequest().getMethod().name(), ExchangeView.pathOf(exchange));
         if (matching.isEmpty()) {
             return Mono.empty();
         }

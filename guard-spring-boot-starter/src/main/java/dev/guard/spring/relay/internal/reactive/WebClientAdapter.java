@@ -55,7 +55,8 @@ public final class WebClientAdapter implements ClientAdapter, ExchangeFilterFunc
         if (origin != null && origin.proxied) {
             return next.exchange(request);
         }
-        Object connector = origin == null ? null : Internals.read(origin.spec, "this$0", "exchangeFunction", "connector");
+        Object connector =
+                origin == null ? null : Internals.read(origin.spec, "this$0", "exchangeFunction", "connector");
         return Mono.deferContextual(context -> {
             Map<String, String> tokens = relay.tokensFor(context.<RequestView>getOrEmpty(RequestView.class)
                     .or(() -> CallerHook.callerIn(context))

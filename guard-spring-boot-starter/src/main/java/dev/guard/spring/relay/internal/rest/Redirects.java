@@ -94,9 +94,12 @@ final class Redirects {
     @SuppressWarnings("unchecked") // attributes are a map by name
     static ClientHttpRequest copy(ClientHttpRequest request, Map<String, Object> changed) {
         ClientHttpRequest copy = (ClientHttpRequest) Internals.copy(request, changed);
-        request.getHeaders().forEach((name, values) -> values.forEach(value -> copy.getHeaders().add(name, value)));
+        request.getHeaders()
+                .forEach((name, values) ->
+                        values.forEach(value -> copy.getHeaders().add(name, value)));
         if (HAS_ATTRIBUTES) {
-            ((Map<String, Object>) call(copy, "getAttributes")).putAll((Map<String, Object>) call(request, "getAttributes"));
+            ((Map<String, Object>) call(copy, "getAttributes"))
+                    .putAll((Map<String, Object>) call(request, "getAttributes"));
         }
         return copy;
     }

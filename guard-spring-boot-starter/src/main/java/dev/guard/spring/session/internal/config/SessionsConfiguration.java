@@ -40,7 +40,9 @@ final class SessionsConfiguration {
             ObjectProvider<SessionListener> listeners) {
         List<AccountSettings> accounts = settings.accounts();
         return new SessionEngine(StoredSessions.of(
-                backend.getObject(), accounts, new Publisher(context, listeners.stream().toList())));
+                backend.getObject(),
+                accounts,
+                new Publisher(context, listeners.stream().toList())));
     }
 
     @Bean

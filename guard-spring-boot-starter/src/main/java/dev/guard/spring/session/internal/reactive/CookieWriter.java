@@ -24,7 +24,8 @@ final class CookieWriter {
     }
 
     Mono<Void> loggedOut(GuardUser user) {
-        return send(exchange -> accounts.cookieToClear(user.sessionId(), exchange.getAttribute(ExchangeView.USER_ATTRIBUTE)));
+        return send(exchange ->
+                accounts.cookieToClear(user.sessionId(), exchange.getAttribute(ExchangeView.USER_ATTRIBUTE)));
     }
 
     private static Mono<Void> send(Function<ServerWebExchange, Optional<String>> header) {

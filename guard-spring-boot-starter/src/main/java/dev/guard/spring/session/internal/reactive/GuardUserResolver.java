@@ -46,6 +46,7 @@ final class GuardUserResolver implements HandlerMethodArgumentResolver {
     private @Nullable Object valueOf(MethodParameter parameter, ExchangeView request) {
         return parameter.getParameterType() == Mono.class
                 ? Mono.justOrEmpty(request.loggedIn())
-                : UserParameters.valueOf(parameter, request.loggedIn(), () -> refusals.get().noUser(request.whyNoUser()));
+                : UserParameters.valueOf(
+                        parameter, request.loggedIn(), () -> refusals.get().noUser(request.whyNoUser()));
     }
 }

@@ -34,7 +34,8 @@ public final class WebFluxSetupCheck implements SetupCheck {
     public void run() {
         for (String name : beans.getBeanNamesForType(PrincipalMapper.class, true, false)) {
             mistakes.add(
-                    "The PrincipalMapper '" + name + "' is never called in a WebFlux application, which has no bridge to"
+                    "The PrincipalMapper '" + name
+                            + "' is never called in a WebFlux application, which has no bridge to"
                             + " Spring Security.",
                     "Remove it, and read the user from ReactiveGuardContext.");
         }

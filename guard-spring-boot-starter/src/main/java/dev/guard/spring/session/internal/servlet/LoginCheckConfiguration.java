@@ -32,7 +32,9 @@ public final class LoginCheckConfiguration {
 
     @Bean
     RequestLogin guardRequestLogin(WebAccounts accounts, ObjectProvider<SessionEngine> engine) {
-        return new RequestLogin(accounts, SingletonSupplier.<Sessions>of(() -> engine.getObject().sessions())::obtain);
+        return new RequestLogin(
+                accounts,
+                SingletonSupplier.<Sessions>of(() -> engine.getObject().sessions())::obtain);
     }
 
     @Bean(LoginRules.CHECK_BEAN)

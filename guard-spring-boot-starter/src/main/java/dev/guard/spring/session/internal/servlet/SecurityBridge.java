@@ -83,7 +83,8 @@ public final class SecurityBridge {
         // Not now: the PermissionSource may need a bean that is defined beside this chain.
         SingletonSupplier<Set<String>> named = SingletonSupplier.of(() -> {
             Set<String> names = new LinkedHashSet<>(namedInChain);
-            names.addAll(NamedPermissions.in(beans, new AccessReader(contextOf(http).getEnvironment())));
+            names.addAll(
+                    NamedPermissions.in(beans, new AccessReader(contextOf(http).getEnvironment())));
             return names;
         });
         return (user, request) -> {

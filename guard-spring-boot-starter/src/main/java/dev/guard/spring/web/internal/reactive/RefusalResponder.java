@@ -133,7 +133,8 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
             }
         });
         abandoned.forEach(name -> HeaderAccess.remove(headers, name));
-        RefusalHeaders.addMissing(refusal, name -> HeaderAccess.lines(headers, name), (name, value) -> put(headers, name, value));
+        RefusalHeaders.addMissing(
+                refusal, name -> HeaderAccess.lines(headers, name), (name, value) -> put(headers, name, value));
     }
 
     private static void put(HttpHeaders headers, String name, String value) {

@@ -35,8 +35,7 @@ public final class RefusalResponder {
     private final Supplier<RefusalExceptionHandlers> handlers;
     private final Supplier<LocaleResolver> locales;
 
-    public RefusalResponder(
-            RefusalFormat format, RefusalMessages wording, ApplicationContext context) {
+    public RefusalResponder(RefusalFormat format, RefusalMessages wording, ApplicationContext context) {
         this.format = format;
         this.wording = wording;
         // Looked up late: filters need this bean before MVC's own exist.
