@@ -1,4 +1,6 @@
 package dev.guard.spring.gate.internal;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 import static dev.guard.spring.gate.internal.GateContexts.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -183,35 +185,49 @@ class SchemaTest {
     @ParameterizedTest
     @EnumSource
     void flywayRunsTheScriptsOneReleaseAfterTheOther(Database kind, @TempDir Path migrations) throws IOException {
-        Dialect dialect = DIALECTS.get(kind);
-        ApplicationContextRunner application = GateContexts.on(kind.create())
-                .withPropertyValues(
-                        "guard.jdbc.initialize-schema=never", "spring.flyway.locations=filesystem:" + migrations)
+        ApplicationContextRunner application = shopOn(kind.create(), "guard.jdbc.initialize-schema=never", "spring.flyway.locations=filesystem:" + migrations)
                 .withConfiguration(AutoConfigurations.of(FlywayAutoConfiguration.class));
 
-        copy(dialect, 1, migrations);
-        assertFails(application.withUserConfiguration(EagerShop.class), dialect.migrationFile(2));
-        for (int number = 2; new ClassPathResource(dialect.migrationFile(number)).exists(); number++) {
-            copy(dialect, number, migrations);
+        List<String> scripts = scriptsOf(DIALECTS.get(kind));
+        for (String script : scripts) {
+            int number = scripts.indexOf(script) + 1;
+            if (number == 2) {
+                assertFails(application, script);
+            }
+            Files.write(
+                    migrations.resolve("V" + number + "__guard.sql"),
+                    new ClassPathResource(script).getContentAsByteArray());
         }
-        assertReserves(application.withUserConfiguration(EagerShop.class));
+        assertReserves(application);
     }
 
-    private static void copy(Dialect dialect, int number, Path migrations) throws IOException {
-        Files.write(
-                migrations.resolve("V" + number + "__guard.sql"),
-                new ClassPathResource(dialect.migrationFile(number)).getContentAsByteArray());
+    private static List<String> scriptsOf(Dialect dialect) {
+        return IntStream.iterate(1, number -> number + 1)
+                .mapToObj(dialect::migrationFile)
+                .takeWhile(script -> new ClassPathResource(script).exists())
+                .toList();
     }
 
     @ParameterizedTest
     @EnumSource
-    void liquibaseRunsTheScripts(Database kind) {
+    void everyDialectHasEveryScript(Dialect dialect) {
+        assertThat(scriptsOf(dialect)).hasSameSizeAs(scriptsOf(Dialect.H2));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void liquibaseRunsTheScripts(Database kind, @TempDir Path folder) throws IOException {
+        String changeSets = scriptsOf(DIALECTS.get(kind)).stream()
+                .map("{ changeSet: { id: %1$s, author: guard, changes: [ { sqlFile: { path: %1$s } } ] } }"::formatted)
+                .collect(Collectors.joining(", "));
+        Path changeLog = Files.writeString(folder.resolve("changelog.yaml"), "databaseChangeLog: [" + changeSets + "]");
+
         assertReserves(shopOn(
                         kind.create(),
                         "guard.jdbc.initialize-schema=never",
                         "spring.liquibase.analytics-enabled=false",
                         "spring.liquibase.show-summary=off",
-                        "spring.liquibase.change-log=classpath:dev/guard/spring/gate/changelog.yaml")
+                        "spring.liquibase.change-log=" + changeLog.toUri())
                 .withConfiguration(AutoConfigurations.of(LiquibaseAutoConfiguration.class)));
     }
 

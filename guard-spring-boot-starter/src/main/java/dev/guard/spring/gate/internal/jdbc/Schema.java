@@ -8,7 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.Predicate;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
@@ -124,12 +124,8 @@ public final class Schema {
 
     /** It is 0 until migration 4 has run. A query finds a table exactly as the ledger's will, whatever the search path. */
     private int versionOf(Statements sql, Predicate<String> mayExist) {
-        int version = Optional.of("sk_token_schema")
-                .filter(mayExist)
-                .flatMap(table -> sql.unlessTableIsMissing(
-                        () -> sql.list("SELECT MAX(version) FROM " + table, (row, index) -> row.getInt(1))))
-                .map(rows -> rows.get(0))
-                .orElse(0);
+        Supplier<Integer> stored = () -> sql.first("SELECT MAX(version) FROM sk_token_schema", (row, index) -> row.getInt(1)).orElse(0);
+        int version = mayExist.test("sk_token_schema") ? sql.unlessTableIsMissing(stored).orElse(0) : 0;
         if (version == 0 && mayExist.test("sk_token")) {
             sql.unlessTableIsMissing(() -> sql.columnsOf("sk_token"))
                     .ifPresent(columns -> refuseForeignTable(columns, sql.dialect()));

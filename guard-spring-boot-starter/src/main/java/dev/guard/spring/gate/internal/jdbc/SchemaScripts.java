@@ -1,4 +1,5 @@
 package dev.guard.spring.gate.internal.jdbc;
+import org.springframework.core.NestedExceptionUtils;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,7 +9,6 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.springframework.core.io.ClassPathResource;
-import org.springframework.dao.DataAccessException;
 
 /**
  * The scripts of one dialect, in order. To change the schema, add the next file for each dialect, by these rules:
@@ -52,12 +52,13 @@ record SchemaScripts(List<String> files) {
     private static void run(String statement, String file, Statements sql) {
         try {
             sql.execute(statement);
-        } catch (DataAccessException e) {
+        } catch (RuntimeException e) {
             if (sql.dialect() != Dialect.MYSQL || !SqlStates.alteredBefore(e)) {
                 throw new SetupException(
                         "Guard could not run " + file + ": "
-                                + e.getMostSpecificCause().getMessage(),
-                        "Run it and the later scripts from the starter's jar, as a user who may create and alter tables.",
+                                + NestedExceptionUtils.getMostSpecificCause(e).getMessage(),
+                        "Run it and the later scripts from the starter's jar directly on the database, as a user who may"
+ + " create and alter tables.",
                         e);
             }
         }

@@ -49,8 +49,10 @@ public final class SqlStates {
         return causesOf(failure).anyMatch(cause -> MYSQL_ALTERED_BEFORE.contains(cause.getErrorCode()));
     }
 
+    /** ShardingSphere throws an unchecked exception of its own. */
     static boolean missingTable(Throwable failure) {
-        return statesOf(failure).anyMatch(MISSING_TABLE_STATES::contains);
+        return statesOf(failure).anyMatch(MISSING_TABLE_STATES::contains)
+                || failure.getClass().getSimpleName().equals("TableNotFoundException");
     }
 
     private static Stream<String> statesOf(Throwable failure) {

@@ -131,7 +131,7 @@ final class Statements implements AutoCloseable {
                             : query.get());
         } catch (SQLException e) {
             throw translate(e);
-        } catch (DataAccessException e) {
+        } catch (RuntimeException e) {
             if (SqlStates.missingTable(e)) {
                 return Optional.empty();
             }
