@@ -1,29 +1,4 @@
 package dev.guard.gate;
-import dev.guard.GuardException;
-import dev.guard.gate.internal.sale.LedgerGates;
-import dev.guard.internal.redis.Backend;
-import dev.guard.internal.redis.ScriptRunner;
-import dev.guard.internal.support.Observer;
-import dev.guard.spring.gate.internal.TestGates;
-import dev.guard.testing.Race;
-import dev.guard.testing.RedisServer;
-import dev.guard.testing.TestStore;
-import io.lettuce.core.Range;
-import io.lettuce.core.api.sync.RedisCommands;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Random;
-import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.jdbc.core.JdbcTemplate;
 
 import static dev.guard.testing.Race.outcome;
 import static java.time.Duration.ofMillis;
@@ -54,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** The contract, and what only Redis has: several nodes, keys, bounded scripts, and commands that arrive twice. */
 class RedisWaitingRoomsTest extends WaitingRoomsContract {

@@ -16,14 +16,21 @@ import org.jspecify.annotations.Nullable;
  * @param hasRoom whether it has a row in the rooms' table, so that other gates pay no statement and no command for rooms.
  *     A room that is removed keeps that row, with no places, until the next reset.
  */
-public record GateRow(GateSpec spec, long remaining, long version, long epoch, boolean paused, boolean soldOut, boolean hasRoom) {
+public record GateRow(
+        GateSpec spec, long remaining, long version, long epoch, boolean paused, boolean soldOut, boolean hasRoom) {
     private static final SecureRandom random = new SecureRandom();
     private static final long EXACT_IN_LUA = 1L << 53;
 
     /** A gate at the start of a new epoch. */
     public static GateRow starting(GateSpec spec) {
         return new GateRow(
-                checked(spec), spec.tokens(), 1, random.nextLong(1, EXACT_IN_LUA), false, false, spec.waitingRoom().isPresent());
+                checked(spec),
+                spec.tokens(),
+                1,
+                random.nextLong(1, EXACT_IN_LUA),
+                false,
+                false,
+                spec.waitingRoom().isPresent());
     }
 
     /** The same row, completed with the room that the ledger has for it. */
@@ -73,8 +80,14 @@ public record GateRow(GateSpec spec, long remaining, long version, long epoch, b
         if (!changed.key().equals(key()) || changed.tokens() != spec.tokens()) {
             throw Checks.invalid("amend changes neither key nor tokens; restock changes the tokens");
         }
-        return new GateRow(checked(changed), remaining, version + 1, epoch, paused, soldOut,
- hasRoom || changed.waitingRoom().isPresent());
+        return new GateRow(
+                checked(changed),
+                remaining,
+                version + 1,
+                epoch,
+                paused,
+                soldOut,
+                hasRoom || changed.waitingRoom().isPresent());
     }
 
     public GateRow flagged(boolean nowPaused, boolean nowSoldOut) {

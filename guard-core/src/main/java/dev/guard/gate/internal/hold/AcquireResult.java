@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param value its meaning depends on the outcome, and it is 0 unless stated
  * @param stock what the snapshot showed, if the buyer is refused because it has too few tokens
  */
-public record AcquireResult(Outcome outcome, long value, @Nullable Stock stock) {
+public record AcquireResult(
+        Outcome outcome, long value, @Nullable Stock stock) {
 
     /** {@code acquire.lua} and {@code wait.lua} number these in the same order. */
     public enum Outcome {

@@ -1,12 +1,7 @@
 package dev.guard.gate.internal.hold;
-import dev.guard.gate.Permit;
-import dev.guard.internal.redis.Backend;
-import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 import dev.guard.gate.Permit;
+import dev.guard.internal.redis.Backend;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,17 +1,11 @@
 package dev.guard.gate.internal.hold;
+
 import dev.guard.GuardException;
 import dev.guard.gate.Permit;
 import dev.guard.gate.internal.GateDefaults;
 import dev.guard.gate.internal.GateRow;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
-import dev.guard.GuardException;
-import dev.guard.gate.Permit;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,15 +1,10 @@
 package dev.guard.gate.internal.hold;
-import dev.guard.gate.Permit;
-import dev.guard.gate.internal.hold.AcquireResult.Outcome;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 import dev.guard.gate.Permit;
 import dev.guard.gate.internal.hold.AcquireResult.Outcome;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One gate in memory, by the rules that {@code acquire.lua} and {@code sync.lua} explain. It is not thread-safe. */

@@ -26,9 +26,10 @@ public record ReservationSetup(
     /** Refuses to make a reservation that nothing would ever cancel. */
     void requireSweeper() {
         if (handler == null && !groupIsChosen) {
-            throw new IllegalStateException("This application has no ReservationHandler bean, so its reservations would never"
-                    + " expire. Add one. If another application has the handler, set guard.gate.reservation-group here to"
-                    + " that application's group.");
+            throw new IllegalStateException(
+                    "This application has no ReservationHandler bean, so its reservations would never"
+                            + " expire. Add one. If another application has the handler, set guard.gate.reservation-group here to"
+                            + " that application's group.");
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.guard.gate.internal.room;
-import dev.guard.GuardException;
-import org.jspecify.annotations.Nullable;
 
+import dev.guard.GuardException;
 import org.jspecify.annotations.Nullable;
 
 /**

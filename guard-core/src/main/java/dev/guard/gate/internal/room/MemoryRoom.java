@@ -1,4 +1,11 @@
 package dev.guard.gate.internal.room;
+
+import static dev.guard.gate.internal.hold.MemoryGate.FRESH;
+import static dev.guard.gate.internal.room.MemoryLineClock.MAX_WAIT;
+import static dev.guard.gate.internal.room.MemoryLineClock.SLACK;
+import static dev.guard.gate.internal.room.MemoryLineClock.boundedWait;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.guard.gate.Place;
 import dev.guard.gate.internal.hold.AcquireResult;
 import dev.guard.gate.internal.hold.AcquireResult.Outcome;
@@ -9,23 +16,6 @@ import dev.guard.gate.internal.hold.MemoryGate;
 import dev.guard.gate.internal.room.MemoryLine.Entry;
 import dev.guard.gate.internal.room.RoomStore.Attempt;
 import dev.guard.gate.internal.room.RoomStore.Verdict;
-import dev.guard.internal.support.Digests;
-import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-
-import static dev.guard.gate.internal.hold.MemoryGate.FRESH;
-import static dev.guard.gate.internal.room.MemoryLineClock.MAX_WAIT;
-import static dev.guard.gate.internal.room.MemoryLineClock.SLACK;
-import static dev.guard.gate.internal.room.MemoryLineClock.boundedWait;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.guard.gate.Place;
-import dev.guard.gate.internal.hold.AcquireResult.Outcome;
-import dev.guard.gate.internal.hold.GateSnapshot.State;
-import dev.guard.gate.internal.room.MemoryLine.Entry;
-import dev.guard.gate.internal.room.RoomStore.Attempt;
 import dev.guard.internal.support.Digests;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -65,9 +55,7 @@ final class MemoryRoom implements MemoryGate.Room {
     Verdict acquire(String member, Hold hold, Attempt attempt, long now) {
         AcquireResult notYet = gate.withoutSnapshot(hold, now);
         if (notYet == null) {
-            notYet = gate.snapshot().hasRoom()
-                    ? withoutReading(hold, attempt, now)
-                    : AcquireResult.of(Outcome.NO_ROOM);
+            notYet = gate.snapshot().hasRoom() ? withoutReading(hold, attempt, now) : AcquireResult.of(Outcome.NO_ROOM);
         }
         if (notYet != null) {
             return new Verdict(notYet, null);

@@ -1,4 +1,5 @@
 package dev.guard.gate.internal.room;
+
 import dev.guard.gate.Place;
 import dev.guard.gate.internal.hold.AcquireResult;
 import dev.guard.gate.internal.hold.Hold;
@@ -12,13 +13,6 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-
-import dev.guard.gate.Place;
-import dev.guard.internal.support.Digests;
-import java.nio.charset.StandardCharsets;
-import java.util.Base64;
-import java.util.List;
-import java.util.Optional;
 
 /** Keeps the lines, beside the {@link HoldStore}. {@link Rooms} explains them. Every operation is safe to run twice. */
 public interface RoomStore {

@@ -195,8 +195,10 @@ public final class Rooms implements WaitingRooms {
 
     /** One count for each gate, in order. The store is asked only about those that have a room. */
     public List<RoomStore.Count> count(List<GateRow> gates) {
-        Iterator<RoomStore.Count> counts = store.count(
-                        gates.stream().filter(Rooms::hasPlaces).map(GateRow::key).toList())
+        Iterator<RoomStore.Count> counts = store.count(gates.stream()
+                        .filter(Rooms::hasPlaces)
+                        .map(GateRow::key)
+                        .toList())
                 .iterator();
         return gates.stream()
                 .map(gate -> hasPlaces(gate) ? counts.next() : RoomStore.Count.NONE)

@@ -1,4 +1,5 @@
 package dev.guard.gate.internal.sale;
+
 import dev.guard.GuardException;
 import dev.guard.gate.Claim;
 import dev.guard.gate.Permit;
@@ -20,18 +21,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-
-import dev.guard.GuardException;
-import dev.guard.gate.Claim;
-import dev.guard.gate.Permit;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +100,8 @@ public final class Checkout {
      *
      * @param salesOf finds the sales in what {@code sell} returns, as {@link Ledger#sellAll} gives them
      */
-    public <T> T confirmAlone(List<Permit> permits, Deadline deadline, Supplier<T> sell, Function<T, List<Sale>> salesOf) {
+    public <T> T confirmAlone(
+            List<Permit> permits, Deadline deadline, Supplier<T> sell, Function<T, List<Sale>> salesOf) {
         Caller caller = ledger.caller(deadline);
         T result = waits.atRows(permits, deadline, caller.holdsConnection(), sell);
         List<Sale> sales = salesOf.apply(result);

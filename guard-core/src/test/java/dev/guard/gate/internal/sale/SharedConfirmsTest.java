@@ -42,7 +42,6 @@ class SharedConfirmsTest {
     private static GuardException refusalInAQueue(GateWaits waits) {
         waits.awaitConnectionSlot("full", false, Deadline.NONE);
         return catchThrowableOfType(
-                GuardException.class,
-                () -> waits.awaitConnectionSlot("full", false, Deadline.after(Duration.ZERO)));
+                GuardException.class, () -> waits.awaitConnectionSlot("full", false, Deadline.after(Duration.ZERO)));
     }
 }

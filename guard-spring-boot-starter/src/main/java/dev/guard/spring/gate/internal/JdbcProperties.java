@@ -1,15 +1,4 @@
 package dev.guard.spring.gate.internal;
-import dev.guard.gate.internal.sale.GateWaits;
-import dev.guard.spring.gate.internal.jdbc.Dialect;
-import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
-import dev.guard.spring.gate.internal.jdbc.Schema;
-import dev.guard.spring.gate.internal.jdbc.Tables;
-import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.SetupMistakes;
-import java.time.Duration;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.ConfigurationProperties;
 
 import dev.guard.gate.internal.sale.GateWaits;
 import dev.guard.spring.gate.internal.jdbc.Dialect;
@@ -17,6 +6,7 @@ import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
 import dev.guard.spring.gate.internal.jdbc.Schema;
 import dev.guard.spring.gate.internal.jdbc.Tables;
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import java.time.Duration;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

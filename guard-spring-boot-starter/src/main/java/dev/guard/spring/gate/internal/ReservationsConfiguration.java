@@ -1,24 +1,4 @@
 package dev.guard.spring.gate.internal;
-import dev.guard.gate.ReservationHandler;
-import dev.guard.gate.Reservations;
-import dev.guard.gate.internal.reservation.LedgerReservations;
-import dev.guard.gate.internal.reservation.OverdueReservations;
-import dev.guard.gate.internal.reservation.ReservationSetup;
-import dev.guard.spring.gate.internal.jdbc.JdbcReservationLedger;
-import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
-import dev.guard.spring.internal.CurrentPermit;
-import dev.guard.spring.internal.TestSlice;
-import java.util.concurrent.Executor;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.context.ApplicationContext;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Lazy;
-import org.springframework.util.StringUtils;
-import org.springframework.util.function.SingletonSupplier;
 
 import dev.guard.gate.ReservationHandler;
 import dev.guard.gate.Reservations;
@@ -38,6 +18,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** The {@link Reservations} bean, and its sweep. */

@@ -129,16 +129,18 @@ class ReservationSetupTest {
 
     @Test
     void anotherApplicationSweepsAChosenGroupAndReportsOneThatNobodySweeps(CapturedOutput output) {
-        withNoHandler.withPropertyValues("guard.gate.reservation-group=Old-Name").run(context -> {
-            Gates gates = context.getBean(Gates.class);
-            gates.open(GateSpec.of("tea", 1));
-            Permit permit = gates.acquire("tea", "ann", 1);
-            context.getBean(Reservations.class).reserve(permit, Duration.ofMillis(1));
-            TestGates.passDeadlines(context.getBean(DataSource.class));
+        withNoHandler
+                .withPropertyValues("guard.gate.reservation-group=Old-Name")
+                .run(context -> {
+                    Gates gates = context.getBean(Gates.class);
+                    gates.open(GateSpec.of("tea", 1));
+                    Permit permit = gates.acquire("tea", "ann", 1);
+                    context.getBean(Reservations.class).reserve(permit, Duration.ofMillis(1));
+                    TestGates.passDeadlines(context.getBean(DataSource.class));
 
-            assertThatThrownBy(() -> context.getBean(Reservations.class).cancel(permit.id()))
-                    .hasMessageContaining("ReservationHandler");
-        });
+                    assertThatThrownBy(() -> context.getBean(Reservations.class).cancel(permit.id()))
+                            .hasMessageContaining("ReservationHandler");
+                });
 
         shop.withPropertyValues("spring.application.name=new-name")
                 .run(context -> await().untilAsserted(

@@ -174,6 +174,7 @@ class SchemaMigrationTest {
             }
         }
 
-        assertThat(DigestUtils.md5DigestAsHex(all.toString().getBytes(UTF_8))).isEqualTo("1ae7502610b04497d2e35c4fed2f506a");
+        assertThat(DigestUtils.md5DigestAsHex(all.toString().getBytes(UTF_8)))
+                .isEqualTo("1ae7502610b04497d2e35c4fed2f506a");
     }
 }

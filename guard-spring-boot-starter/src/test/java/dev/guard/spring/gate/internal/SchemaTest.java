@@ -1,6 +1,4 @@
 package dev.guard.spring.gate.internal;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 import static dev.guard.spring.gate.internal.GateContexts.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +18,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -71,7 +71,8 @@ class SchemaTest {
     @ExtendWith(OutputCaptureExtension.class)
     void aFirstStartOnMariaDbMakesTheDriverWarnOfNothing(CapturedOutput output) {
         assertSells(shopOn(Database.MARIADB.create(), "guard.jdbc.initialize-schema=always"));
-        assertSells(shopOn(Database.MARIADB.create(), "guard.jdbc.initialize-schema=always", "guard.jdbc.table-prefix=g_"));
+        assertSells(
+                shopOn(Database.MARIADB.create(), "guard.jdbc.initialize-schema=always", "guard.jdbc.table-prefix=g_"));
 
         assertThat(output).doesNotContain("doesn't exist");
     }
@@ -115,7 +116,9 @@ class SchemaTest {
         assertFails(
                 GateContexts.on(Database.H2.create())
                         .withPropertyValues(
-                                "guard.jdbc.initialize-schema=never", "guard.jdbc.timeout=1ms", "guard.gate.hold-ttl=0s"),
+                                "guard.jdbc.initialize-schema=never",
+                                "guard.jdbc.timeout=1ms",
+                                "guard.gate.hold-ttl=0s"),
                 "schema-4-h2.sql",
                 "guard.jdbc.timeout",
                 "guard.gate.hold-ttl");
@@ -185,7 +188,10 @@ class SchemaTest {
     @ParameterizedTest
     @EnumSource
     void flywayRunsTheScriptsOneReleaseAfterTheOther(Database kind, @TempDir Path migrations) throws IOException {
-        ApplicationContextRunner application = shopOn(kind.create(), "guard.jdbc.initialize-schema=never", "spring.flyway.locations=filesystem:" + migrations)
+        ApplicationContextRunner application = shopOn(
+                        kind.create(),
+                        "guard.jdbc.initialize-schema=never",
+                        "spring.flyway.locations=filesystem:" + migrations)
                 .withConfiguration(AutoConfigurations.of(FlywayAutoConfiguration.class));
 
         List<String> scripts = scriptsOf(DIALECTS.get(kind));

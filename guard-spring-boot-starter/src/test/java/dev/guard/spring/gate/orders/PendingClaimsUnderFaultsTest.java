@@ -143,7 +143,8 @@ class PendingClaimsUnderFaultsTest {
                 Race.of(seeds.length, actor -> {
                     Random dice = new Random(seeds[actor]);
                     return Stream.generate(() -> attempt(
-                                    actor == 0 ? this::sweep : actor == 1 ? this::buyWithAPlainConfirm : this::buy, dice))
+                                    actor == 0 ? this::sweep : actor == 1 ? this::buyWithAPlainConfirm : this::buy,
+                                    dice))
                             .limit(3)
                             .toList();
                 });

@@ -1,9 +1,9 @@
 package dev.guard.spring.gate.internal.jdbc;
-import dev.guard.gate.internal.Caller;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.guard.GuardException;
+import dev.guard.gate.internal.Caller;
 import dev.guard.gate.internal.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;

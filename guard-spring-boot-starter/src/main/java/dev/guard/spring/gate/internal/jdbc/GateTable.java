@@ -72,7 +72,8 @@ record GateTable(Statements sql) {
     void insert(GateRow row) {
         sql.update(
                 "INSERT INTO sk_token (total, remaining, version, epoch, member_limit, opens_at, closes_at,"
-                        + " cooldown_ms, hold_ttl_ms, paused, sold_out, has_room, gate_key) VALUES " + Statements.marks(13),
+                        + " cooldown_ms, hold_ttl_ms, paused, sold_out, has_room, gate_key) VALUES "
+                        + Statements.marks(13),
                 values(row));
         new RoomTable(sql).save(null, row);
     }

@@ -87,8 +87,6 @@ final class JdbcPendingLedger implements PendingLedger {
 
     @Override
     public List<Due> dueWithin(Duration time, @Nullable String key, int limit, Deadline deadline) {
-        return transactions.read(
-                deadline,
-                sql -> new PendingRows(sql).pendingDueWithin(time, key, limit));
+        return transactions.read(deadline, sql -> new PendingRows(sql).pendingDueWithin(time, key, limit));
     }
 }

@@ -1,32 +1,4 @@
 package dev.guard.spring.gate.internal.jdbc;
-import dev.guard.GuardException;
-import dev.guard.gate.Claim;
-import dev.guard.gate.Permit;
-import dev.guard.gate.internal.CartIds;
-import dev.guard.gate.internal.Deadline;
-import dev.guard.gate.internal.reservation.ReservationLedger;
-import dev.guard.gate.internal.reservation.ReservationRow;
-import dev.guard.gate.internal.reservation.ReservationState;
-import java.sql.SQLException;
-import java.time.Clock;
-import java.time.Duration;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.springframework.transaction.CannotCreateTransactionException;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.TransactionDefinition;
-import org.springframework.transaction.support.TransactionTemplate;
-import org.springframework.util.function.SingletonSupplier;
 
 import dev.guard.GuardException;
 import dev.guard.gate.Claim;
@@ -45,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -102,7 +75,9 @@ public final class JdbcReservationLedger implements ReservationLedger {
 
     @Override
     public boolean extend(String id, Duration fromNow, Deadline deadline) {
-        return changeIfUnpaid(id, deadline, (table, ids) -> table.setDeadline(ids.get(0), fromNow, 0)).unpaid() != null;
+        return changeIfUnpaid(id, deadline, (table, ids) -> table.setDeadline(ids.get(0), fromNow, 0))
+                        .unpaid()
+                != null;
     }
 
     /** Locks the reservation, and gives its permits' ids to the change if it is unpaid and all its claims stand. */
@@ -225,8 +200,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
 
     @Override
     public Optional<String> groupBehindBy(Duration time, String exceptGroup, Deadline deadline) {
-        return transactions.report(
-                deadline, sql -> new ReservationTable(sql).otherGroupOverdueBy(time, exceptGroup));
+        return transactions.report(deadline, sql -> new ReservationTable(sql).otherGroupOverdueBy(time, exceptGroup));
     }
 
     @Override
@@ -238,16 +212,13 @@ public final class JdbcReservationLedger implements ReservationLedger {
     public List<String> failing(String group, int limit, Deadline deadline) {
         return transactions.report(
                 deadline,
-                sql -> new ReservationTable(sql).failing(group, limit).stream()
-                        .map(ReservationRow::id)
-                        .toList());
+                sql -> new ReservationTable(sql)
+                        .failing(group, limit).stream().map(ReservationRow::id).toList());
     }
 
     void deleteAllLeftovers() {
         transactions
-                .read(
-                        Deadline.NONE,
-                        sql -> new ReservationTable(sql).gatesWithLeftovers())
+                .read(Deadline.NONE, sql -> new ReservationTable(sql).gatesWithLeftovers())
                 .forEach(this::deleteLeftovers);
     }
 
@@ -258,8 +229,7 @@ public final class JdbcReservationLedger implements ReservationLedger {
             while (last.isPresent()) {
                 String after = last.get();
                 last = transactions.write(
-                        Deadline.NONE,
-                        sql -> new ReservationTable(sql).deleteSomeLeftovers(key, state, after));
+                        Deadline.NONE, sql -> new ReservationTable(sql).deleteSomeLeftovers(key, state, after));
             }
         }
     }

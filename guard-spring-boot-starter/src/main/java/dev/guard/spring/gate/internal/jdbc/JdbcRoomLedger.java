@@ -1,11 +1,6 @@
 package dev.guard.spring.gate.internal.jdbc;
-import dev.guard.gate.internal.Caller;
-import dev.guard.gate.internal.Deadline;
-import dev.guard.gate.internal.room.LineNote;
-import dev.guard.gate.internal.room.RoomLedger;
-import dev.guard.gate.internal.room.RoomReading;
-import java.util.Optional;
 
+import dev.guard.gate.internal.Caller;
 import dev.guard.gate.internal.Deadline;
 import dev.guard.gate.internal.room.LineNote;
 import dev.guard.gate.internal.room.RoomLedger;

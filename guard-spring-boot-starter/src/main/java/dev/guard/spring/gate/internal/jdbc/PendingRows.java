@@ -30,13 +30,12 @@ record PendingRows(Statements sql) {
     /** An expression for how many pending claims of the gate {@code g} are overdue. */
     String overdueClaims() {
         return "(SELECT COUNT(*)" + PENDING_AT_GATE + " AND r.deadline <= "
-                        + sql.dialect().now() + ")";
+                + sql.dialect().now() + ")";
     }
 
     /** What to add to a condition, so that it leaves out a claim {@code c} that is pending. */
     String andNotPending() {
-        return " AND NOT EXISTS (SELECT 1 FROM " + NAME + " r WHERE r.permit_id = c.permit_id AND " + IS_PENDING
-                        + ")";
+        return " AND NOT EXISTS (SELECT 1 FROM " + NAME + " r WHERE r.permit_id = c.permit_id AND " + IS_PENDING + ")";
     }
 
     void insertPending(List<Permit> permits, Duration life) {
@@ -77,11 +76,11 @@ record PendingRows(Statements sql) {
 
     /** Ends the pending claims of a gate that is reset or deleted, so that their orders are refused. */
     void voidPending(String key) {
-            sql.list(
-                            "SELECT permit_id FROM " + NAME + " r WHERE gate_key = ? AND " + IS_PENDING,
-                            (row, index) -> sql.text(row, "permit_id"),
-                            key)
-                    .forEach(this::deletePending);
+        sql.list(
+                        "SELECT permit_id FROM " + NAME + " r WHERE gate_key = ? AND " + IS_PENDING,
+                        (row, index) -> sql.text(row, "permit_id"),
+                        key)
+                .forEach(this::deletePending);
     }
 
     List<PendingLedger.Due> pendingDueWithin(Duration time, @Nullable String key, int limit) {

@@ -137,7 +137,8 @@ record RoomTable(Statements sql) {
                         row.getLong("not_final"),
                         row.getLong("noted_at"),
                         row.getLong("noted_wait_ms")),
-                key, key);
+                key,
+                key);
     }
 
     int note(String key, LineNote note) {

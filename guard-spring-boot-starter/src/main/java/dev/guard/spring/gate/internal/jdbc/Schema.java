@@ -8,8 +8,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -124,8 +124,12 @@ public final class Schema {
 
     /** It is 0 until migration 4 has run. A query finds a table exactly as the ledger's will, whatever the search path. */
     private int versionOf(Statements sql, Predicate<String> mayExist) {
-        Supplier<Integer> stored = () -> sql.first("SELECT MAX(version) FROM sk_token_schema", (row, index) -> row.getInt(1)).orElse(0);
-        int version = mayExist.test("sk_token_schema") ? sql.unlessTableIsMissing(stored).orElse(0) : 0;
+        Supplier<Integer> stored =
+                () -> sql.first("SELECT MAX(version) FROM sk_token_schema", (row, index) -> row.getInt(1))
+                        .orElse(0);
+        int version = mayExist.test("sk_token_schema")
+                ? sql.unlessTableIsMissing(stored).orElse(0)
+                : 0;
         if (version == 0 && mayExist.test("sk_token")) {
             sql.unlessTableIsMissing(() -> sql.columnsOf("sk_token"))
                     .ifPresent(columns -> refuseForeignTable(columns, sql.dialect()));

@@ -1,5 +1,4 @@
 package dev.guard.spring.gate.internal.jdbc;
-import org.springframework.core.NestedExceptionUtils;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.io.ClassPathResource;
 
 /**
@@ -58,7 +58,7 @@ record SchemaScripts(List<String> files) {
                         "Guard could not run " + file + ": "
                                 + NestedExceptionUtils.getMostSpecificCause(e).getMessage(),
                         "Run it and the later scripts from the starter's jar directly on the database, as a user who may"
- + " create and alter tables.",
+                                + " create and alter tables.",
                         e);
             }
         }

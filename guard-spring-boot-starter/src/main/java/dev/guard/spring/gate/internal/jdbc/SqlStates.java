@@ -1,6 +1,6 @@
 package dev.guard.spring.gate.internal.jdbc;
-import dev.guard.internal.support.Causes;
 
+import dev.guard.internal.support.Causes;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.util.Set;
@@ -60,8 +60,6 @@ public final class SqlStates {
     }
 
     private static Stream<SQLException> causesOf(Throwable failure) {
-        return Causes.of(failure)
-                .filter(SQLException.class::isInstance)
-                .map(SQLException.class::cast);
+        return Causes.of(failure).filter(SQLException.class::isInstance).map(SQLException.class::cast);
     }
 }
