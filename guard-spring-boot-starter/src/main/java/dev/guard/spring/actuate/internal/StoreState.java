@@ -27,9 +27,7 @@ record StoreState(String store, @Nullable String problem) {
         return backend.redis()
                 .map(redis -> new StoreState(
                         "redis",
-                        redis instanceof RedisScriptRunner runner
-                                ? runner.problem().orElse(null)
-                                : null))
+                        redis.problem().orElse(null)))
                 .orElseGet(() -> new StoreState("memory", null));
     }
 
