@@ -79,4 +79,35 @@
     <!-- On Boot 4: spring-boot-restclient -->
     <!-- On Boot 4: spring-boot-webclient -->
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>aot</id>
+      <activation>
+        <property>
+          <name>aot</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.springframework.boot</groupId>
+            <artifactId>spring-boot-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>process-aot</id>
+                <goals>
+                  <goal>process-aot</goal>
+                </goals>
+                <configuration>
+                  <jvmArguments>${argLine} -DGUARD_SECRET=a-stand-in-of-32-bytes-for-the-build</jvmArguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

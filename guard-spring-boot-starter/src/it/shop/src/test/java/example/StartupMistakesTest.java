@@ -4,19 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.guard.spring.annotation.RateLimiter;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.servlet.config.annotation.EnableWebMvc;
 
 /** The checks read Boot's property sources, MVC's routes and bytecode, which may differ between versions. */
-@ExtendWith(OutputCaptureExtension.class)
-class StartupWarningsTest {
+class StartupMistakesTest {
     @EnableWebMvc
     static class Mvc {}
 
@@ -30,7 +26,7 @@ class StartupWarningsTest {
     }
 
     @Test
-    void eachMistakeWarnsOnceAndTheApplicationStarts(CapturedOutput output) {
+    void oneFailedStartListsEachMistakeOnce() {
         new WebApplicationContextRunner()
                 .withConfiguration(AutoConfigurations.of(
                         ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
@@ -44,12 +40,10 @@ class StartupWarningsTest {
                         "guard.rate-limit.limits.search.paths=/search",
                         "guard.rate-limit.limits.search.capacity=1",
                         "guard.rate-limit.limits.search.rate=1")
-                .run(context -> assertThat(context).hasNotFailed());
-
-        assertThat(output.getAll())
+                .run(context -> assertThat(context).getFailure().message()
                 .containsOnlyOnce("The nearest is guard.gate.cooldown")
                 .containsOnlyOnce("Write #{user.id}")
                 .containsOnlyOnce("'/search', which matches no route")
-                .containsOnlyOnce("is skipped when sendAll calls it");
+                .containsOnlyOnce("is skipped when sendAll calls it"));
     }
 }
