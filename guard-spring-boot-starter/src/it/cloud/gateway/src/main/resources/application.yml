@@ -10,7 +10,6 @@ spring:
     orders: [{ uri: "http://127.0.0.1:${ORDERS_PORT:8081}" }]
     tickets: [{ uri: "http://127.0.0.1:${TICKETS_PORT:8082}" }]
 guard:
-  strict: true
   auth:
     secret: ${GUARD_SECRET}
     public-paths: [/api/orders/login, /api/tickets/trains/**]

@@ -4,7 +4,6 @@ spring:
   cloud.discovery.client.simple.instances:
     tickets: [{ uri: "http://127.0.0.1:${TICKETS_PORT:8082}" }]
 guard:
-  strict: true
   auth:
     secret: ${GUARD_SECRET}
     relay-to: [tickets]

@@ -4,7 +4,6 @@ spring:
     routes:
       - { id: tickets, uri: "http://127.0.0.1:${TICKETS_PORT}", predicates: ["Path=/api/tickets/**"], filters: [StripPrefix=2] }
 guard:
-  strict: true
   auth:
     secret: ${GUARD_SECRET}
     public-paths: [/api/tickets/trains/**]

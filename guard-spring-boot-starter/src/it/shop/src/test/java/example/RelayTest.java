@@ -88,7 +88,6 @@ class RelayTest {
                                 .toArray(Class<?>[]::new)))
                 .withPropertyValues(
                         "spring.application.name=shop",
-                        "guard.strict=true",
                         "guard.store=memory",
                         "guard.auth.secret=0123456789abcdef0123456789abcdef-relay",
                         "guard.auth.relay-to=" + url);
