@@ -48,18 +48,20 @@ class AheadOfTimeTest {
             Http visitor = new Http(port);
             try (ServerProcess shop = ServerProcess.start(
                     folder,
-                    java(settings, "-Dspring.aot.enabled=true", "-verbose:class", SampleApplication.class.getName()),
+                    java(settings, "-Dspring.aot.enabled=true", "-Xlog:class+load:file=loaded.log", SampleApplication.class.getName()),
                     () -> visitor.get("/api/trains").status() == 200)) {
                 assertThat(outcome(buy(visitor, "G1"))).isEqualTo("login_required");
                 expect(201, buy(visitor.bearer(Shop.newMember(visitor)), "G1"));
 
                 assertThat(redis.commands().keys("guard:r:register:*")).isNotEmpty();
-                assertThat(shop.output().lines())
-                        .anyMatch(line -> line.contains("Starting AOT-processed"))
-                        .noneMatch(line -> line.contains(" WARN ") || line.contains(" ERROR "));
+                assertThat(shop.output()).doesNotContain(" WARN ", " ERROR ");
+                String loaded = Files.readString(folder.resolve("loaded.log"));
+                assertThat(loaded.lines().filter(line -> line.contains("SampleApplication__")))
+                        .as("generated classes that were loaded")
+                        .isNotEmpty();
                 assertThat(hints("resource-config.json")).contains(".lua", ".sql", "dev.guard.spring.web.refusals");
                 String reflected = hints("reflect-config.json");
-                assertThat(LOADED_BY_CAFFEINE.matcher(shop.output()).results().map(name -> name.group()))
+                assertThat(LOADED_BY_CAFFEINE.matcher(loaded).results().map(name -> name.group()))
                         .isNotEmpty()
                         .allMatch(name -> reflected.contains('"' + name + '"'));
             }

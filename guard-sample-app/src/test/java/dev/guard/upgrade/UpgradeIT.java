@@ -105,7 +105,8 @@ class UpgradeIT {
                     Stream.concat(SINCE_0_1.stream(), SINCE_0_2.stream()).toList());
         }
 
-        /** 0.2.0 also ran without the tables for reservations and rooms. */
+        /** 0.2.0 also ran without the tables for reservations and rooms. Its tables are then those of 0.1.0. */
+        @Tag("matrix")
         @TestFactory
         Stream<DynamicTest> from020WithOnlyItsFirstScript() throws IOException {
             Application release = Application.released("0.2.0", "0.1.0");
