@@ -29,7 +29,10 @@ class RoomRoutes {
     /** With no places, it removes the room. */
     @PostMapping("/room")
     void setRoom(@PathVariable String key, @RequestParam long places) {
-        gates.amend(key, spec -> spec.waitingRoom(places == 0 ? null : WaitingRoom.of(places).admitPerSecond(500)));
+        gates.amend(
+                key,
+                spec -> spec.waitingRoom(
+                        places == 0 ? null : WaitingRoom.of(places).admitPerSecond(500)));
     }
 
     @PostMapping("/opens-at")
@@ -57,7 +60,8 @@ class RoomRoutes {
                 "room",
                         status.spec()
                                 .waitingRoom()
-                                .map(room -> room.places() + " places, " + room.admitPerSecond().orElse(0) + "/s")
+                                .map(room -> room.places() + " places, "
+                                        + room.admitPerSecond().orElse(0) + "/s")
                                 .orElse("none"),
                 "createdAt", status.createdAt(),
                 "changedAt", status.changedAt());

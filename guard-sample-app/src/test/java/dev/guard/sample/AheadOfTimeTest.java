@@ -26,7 +26,10 @@ class AheadOfTimeTest {
             Pattern.compile("com\\.github\\.benmanes\\.caffeine\\.cache\\.[A-Z]+(?= source)");
 
     private final Path folder = ServerProcess.scratchFolder();
-    private final String classPath = String.join(File.pathSeparator, System.getProperty("java.class.path"), folder.resolve("classes").toString());
+    private final String classPath = String.join(
+            File.pathSeparator,
+            System.getProperty("java.class.path"),
+            folder.resolve("classes").toString());
 
     @Test
     void theProcessedShopLogsInLimitsAndSellsOnRedisAndHasItsHints() throws IOException {
@@ -48,7 +51,11 @@ class AheadOfTimeTest {
             Http visitor = new Http(port);
             try (ServerProcess shop = ServerProcess.start(
                     folder,
-                    java(settings, "-Dspring.aot.enabled=true", "-Xlog:class+load:file=loaded.log", SampleApplication.class.getName()),
+                    java(
+                            settings,
+                            "-Dspring.aot.enabled=true",
+                            "-Xlog:class+load:file=loaded.log",
+                            SampleApplication.class.getName()),
                     () -> visitor.get("/api/trains").status() == 200)) {
                 assertThat(outcome(buy(visitor, "G1"))).isEqualTo("login_required");
                 expect(201, buy(visitor.bearer(Shop.newMember(visitor)), "G1"));

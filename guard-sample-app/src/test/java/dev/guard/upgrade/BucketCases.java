@@ -25,9 +25,9 @@ final class BucketCases {
             assertThat(calls(2, old.as(caller).bearer(token), route)).containsOnly("ok");
         }
 
-        return current -> assertThat(routes).allSatisfy(route -> assertThat(
-                        calls(2, current.as(caller).bearer(token), route))
-                .containsExactly("ok", "rate_limited"));
+        return current -> assertThat(routes)
+                .allSatisfy(route -> assertThat(calls(2, current.as(caller).bearer(token), route))
+                        .containsExactly("ok", "rate_limited"));
     }
 
     static Afterwards aBucketIsReadRefundedAndResetByItsName(Node old) {

@@ -149,9 +149,11 @@ final class GateCases {
                     .hasSize(4);
             assertThat(current.remaining(gate)).isEqualTo(12);
 
-            Runnable rush = () -> Race.of(members.size(), member -> assertThat(List.of(false, true, true))
-                    .map(pays -> order(current, members.get(member), gate, member, pays))
-                    .isSubsetOf("ok", "HTTP 402", "gate_busy", "gate_member_limit", "gate_sold_out"));
+            Runnable rush = () -> Race.of(
+                    members.size(),
+                    member -> assertThat(List.of(false, true, true))
+                            .map(pays -> order(current, members.get(member), gate, member, pays))
+                            .isSubsetOf("ok", "HTTP 402", "gate_busy", "gate_member_limit", "gate_sold_out"));
             await().atMost(Duration.ofMinutes(2)).until(() -> {
                 rush.run();
                 return orderIds(current, gate).size() >= 20;

@@ -168,8 +168,9 @@ final class ReservationCases {
             permits.forEach(permit -> current.post("/gates/" + gate + "/release?permit=" + permit.asText()));
 
             assertThat(GateCases.orderIds(current, gate)).isEmpty();
-            soon(() -> List.of("ann", "bob", "cat", "dan", "eve", "fay").forEach(member -> ok(current.http()
-                    .post("/gates/" + gate + "/acquire?member=" + member + "&id=" + gate + member))));
+            soon(() -> List.of("ann", "bob", "cat", "dan", "eve", "fay")
+                    .forEach(member -> ok(current.http()
+                            .post("/gates/" + gate + "/acquire?member=" + member + "&id=" + gate + member))));
             assertThat(current.remaining(gate)).isEqualTo(6);
         };
     }

@@ -94,8 +94,7 @@ final class SessionCases {
         JsonNode successor = ok(refresh(old, login)).json();
 
         return current -> {
-            assertThat(ok(refresh(current, login)).json().get("refreshToken"))
-                    .isEqualTo(successor.get("refreshToken"));
+            assertThat(ok(refresh(current, login)).json().get("refreshToken")).isEqualTo(successor.get("refreshToken"));
             String latest =
                     ok(refresh(current, successor)).json().path("accessToken").asText();
             assertThat(check(current, latest)).isEqualTo("ok");

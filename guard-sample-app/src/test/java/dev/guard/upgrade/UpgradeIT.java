@@ -82,8 +82,8 @@ class UpgradeIT {
         private final String dialect;
         private final JdbcTemplate sql;
         /** It is about noon there, so no day ends during the test. */
-        private final String zone =
-                String.format(Locale.ROOT, "GMT%+d", 12 - LocalTime.now(ZoneOffset.UTC).getHour());
+        private final String zone = String.format(
+                Locale.ROOT, "GMT%+d", 12 - LocalTime.now(ZoneOffset.UTC).getHour());
 
         Upgrades(String url, String dialect) {
             this.url = url;
@@ -130,10 +130,11 @@ class UpgradeIT {
             old.process().close();
 
             Node current = start(CURRENT, "always");
-            checks.put("theLogHasNoWarning", node -> assertThat(
-                            node.process().output().lines())
-                    .filteredOn(line -> line.startsWith("ERROR ") || line.startsWith("WARN dev.guard"))
-                    .isEmpty());
+            checks.put(
+                    "theLogHasNoWarning",
+                    node -> assertThat(node.process().output().lines())
+                            .filteredOn(line -> line.startsWith("ERROR ") || line.startsWith("WARN dev.guard"))
+                            .isEmpty());
             return checks.entrySet().stream()
                     .map(check ->
                             dynamicTest(check.getKey(), () -> check.getValue().check(current)));

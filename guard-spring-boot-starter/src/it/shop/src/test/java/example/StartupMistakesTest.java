@@ -40,10 +40,12 @@ class StartupMistakesTest {
                         "guard.rate-limit.limits.search.paths=/search",
                         "guard.rate-limit.limits.search.capacity=1",
                         "guard.rate-limit.limits.search.rate=1")
-                .run(context -> assertThat(context).getFailure().message()
-                .containsOnlyOnce("The nearest is guard.gate.cooldown")
-                .containsOnlyOnce("Write #{user.id}")
-                .containsOnlyOnce("'/search', which matches no route")
-                .containsOnlyOnce("is skipped when sendAll calls it"));
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .message()
+                        .containsOnlyOnce("The nearest is guard.gate.cooldown")
+                        .containsOnlyOnce("Write #{user.id}")
+                        .containsOnlyOnce("'/search', which matches no route")
+                        .containsOnlyOnce("is skipped when sendAll calls it"));
     }
 }

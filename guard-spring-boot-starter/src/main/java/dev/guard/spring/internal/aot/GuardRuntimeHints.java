@@ -80,7 +80,8 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            return names.stream().filter(name -> name.substring(folder.length() + 1).matches(namePattern));
+            return names.stream()
+                    .filter(name -> name.substring(folder.length() + 1).matches(namePattern));
         }
     }
 }
