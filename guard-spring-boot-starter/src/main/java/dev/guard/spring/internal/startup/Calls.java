@@ -23,7 +23,7 @@ import org.springframework.core.BridgeMethodResolver;
 import org.springframework.util.ClassUtils;
 
 /**
- * The methods that a class and its parents call, read from their bytecode.
+ * The methods that a class, its parents and their inner classes call, read from their bytecode.
  *
  * <p>Bytecode does not say on which object a call is made. It is taken to be {@code this} unless the calling method has
  * another object of the class at hand, as when a bean injects its own proxy.
@@ -44,15 +44,23 @@ final class Calls {
     static Calls madeBy(Class<?> type) {
         Calls found = new Calls(type);
         for (Class<?> level = type; level != null && level.getClassLoader() != null; level = level.getSuperclass()) {
-            try (InputStream bytes = level.getResourceAsStream(ClassUtils.getClassFileName(level))) {
-                if (bytes != null) {
-                    new ClassReader(bytes).accept(found.new Bodies(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+            for (Class<?> member : level.getNestMembers()) {
+                if ((member.getName() + "$").startsWith(level.getName() + "$")) {
+                    found.read(member);
                 }
-            } catch (IOException | IllegalArgumentException unreadable) {
-                // A class that is newer than Spring's reader, say. Its calls stay unknown.
             }
         }
         return found;
+    }
+
+    private void read(Class<?> type) {
+        try (InputStream bytes = type.getResourceAsStream(ClassUtils.getClassFileName(type))) {
+            if (bytes != null) {
+                new ClassReader(bytes).accept(new Bodies(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+            }
+        } catch (IOException | IllegalArgumentException unreadable) {
+            // A class that is newer than Spring's reader, say. Its calls stay unknown.
+        }
     }
 
     /** The names of the methods that call this one on {@code this}. */
@@ -89,8 +97,15 @@ final class Calls {
     }
 
     private final class Bodies extends ClassVisitor {
+        /** The method that an anonymous or local class stands in. Its calls count as that method's. */
+        private @Nullable String enclosing;
         Bodies() {
             super(SpringAsmInfo.ASM_VERSION);
+        }
+
+        @Override
+        public void visitOuterClass(String owner, @Nullable String method, @Nullable String descriptor) {
+            enclosing = method;
         }
 
         @Override
@@ -103,7 +118,7 @@ final class Calls {
             if ((access & Opcodes.ACC_BRIDGE) != 0) {
                 return null;
             }
-            Body body = new Body(LAMBDA.matcher(name).replaceFirst("$1$2"));
+            Body body = new Body(LAMBDA.matcher(enclosing == null ? name : enclosing).replaceFirst("$1$2"));
             Arrays.stream(Type.getArgumentTypes(descriptor)).forEach(body::obtains);
             return body;
         }
@@ -119,12 +134,16 @@ final class Calls {
         }
 
         void obtains(Type type) {
-            hasAnotherInstance |= type.getSort() == Type.OBJECT && ownTypes.contains(type.getInternalName());
+            Type element = type.getSort() == Type.ARRAY ? type.getElementType() : type;
+            hasAnotherInstance |= element.getSort() == Type.OBJECT && ownTypes.contains(element.getInternalName());
         }
 
         @Override
         public void visitFieldInsn(int opcode, String owner, String field, String descriptor) {
-            obtains(Type.getType(descriptor));
+            // That is how an inner class holds its outer this.
+            if (!field.startsWith("this$")) {
+                obtains(Type.getType(descriptor));
+            }
         }
 
         @Override
@@ -145,6 +164,10 @@ final class Calls {
         public void visitInvokeDynamicInsn(String method, String descriptor, Handle bootstrap, Object... arguments) {
             for (Object argument : arguments) {
                 if (argument instanceof Handle reference) {
+                    if (Type.getArgumentTypes(descriptor).length == 0 && reference.getTag() != Opcodes.H_INVOKESTATIC) {
+                        // A reference such as Shop::buy captures nothing, and is given its object later.
+                        obtains(Type.getObjectType(reference.getOwner()));
+                    }
                     calls.add(new Call(reference.getOwner(), reference.getName() + reference.getDesc(), this));
                 }
             }

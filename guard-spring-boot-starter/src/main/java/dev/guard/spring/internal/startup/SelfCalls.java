@@ -86,7 +86,6 @@ final class SelfCalls {
         return hasAnnotationBeyond(INERT_ON_A_METHOD, method)
                 || hasAnnotationBeyond(INERT_ON_A_CLASS, type)
                 || beanClasses.stream()
-                        .flatMap(other -> other == type ? Stream.of(other) : withInnerClasses(other))
                         .anyMatch(other -> madeBy(other).onAnother(method, type));
     }
 
@@ -102,11 +101,6 @@ final class SelfCalls {
     private static boolean isMadeOfGuards(Class<?> annotation) {
         return Arrays.stream(annotation.getAnnotations())
                 .anyMatch(each -> each.annotationType().getPackage().equals(SeckillGate.class.getPackage()));
-    }
-
-    private static Stream<Class<?>> withInnerClasses(Class<?> type) {
-        return Arrays.stream(type.getNestMembers())
-                .filter(member -> (member.getName() + "$").startsWith(type.getName() + "$"));
     }
 
     private Calls madeBy(Class<?> type) {

@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.startup;
+import org.springframework.beans.factory.ObjectProvider;
 import dev.guard.spring.annotation.RejectDuplicates;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -87,6 +88,20 @@ class ProxyCheckTest {
         void tea() {}
     }
 
+    static class SellsLater {
+        Thread order() {
+            return new Thread() {
+                @Override
+                public void run() {
+                    buy();
+                }
+            };
+        }
+
+        @SeckillGate(key = "tea")
+        void buy() {}
+    }
+
     static class WarmsUp {
         @PostConstruct
         @RateLimiter(capacity = 1, rate = 1)
@@ -135,12 +150,12 @@ class ProxyCheckTest {
                 .withBean(Opens.class)
                 .withBean(Reports.class)
                 .withBean(Gates.class, () -> Mockito.mock(Gates.class))
-                .withBean(SellsTwo.class)
+                .withBean(SellsTwo.class).withBean(SellsLater.class)
 .run(context -> assertThat(context).getFailure().message()
 .containsOnlyOnce("SellsTwo.tea is skipped when SellsTwo.set calls it")
                 .containsOnlyOnce("CallsItself.send is skipped when CallsItself.sendAll or CallsItself.sendLater calls it")
                 .containsOnlyOnce("Seller.buy is skipped when Seller.buyAgain calls it")
-                .containsOnlyOnce("SubmitsTwice.save is skipped when SubmitsTwice.submit calls it").containsOnlyOnce("WarmsUp.load does nothing, because Spring calls a lifecycle method")
+                .containsOnlyOnce("SubmitsTwice.save is skipped when SubmitsTwice.submit calls it").containsOnlyOnce("SellsLater.buy is skipped when SellsLater.order calls it").containsOnlyOnce("WarmsUp.load does nothing, because Spring calls a lifecycle method")
                 .containsOnlyOnce("Early.call does nothing, because the bean")
                 .containsOnlyOnce("Inherits.hidden does nothing, because a proxy cannot override")
                 .containsOnlyOnce("Opens.register opens nothing")
@@ -191,6 +206,26 @@ class ProxyCheckTest {
         void inner() {}
     }
 
+    static class AsksForItsProxy {
+        @Autowired
+        ObjectProvider<AsksForItsProxy> self;
+
+        void byReference() {
+            self.ifAvailable(AsksForItsProxy::buy);
+        }
+
+        void byLookup() {
+            self.getObject().buy();
+        }
+
+        void first(AsksForItsProxy[] others) {
+            others[0].buy();
+        }
+
+        @SeckillGate(key = "tea")
+        void buy() {}
+    }
+
     static class Refreshes {
         @PostConstruct
         @Scheduled(cron = "-")
@@ -239,7 +274,7 @@ class ProxyCheckTest {
                 .withBean(AlsoCalledFromOutside.class)
                 .withBean(Outsider.class)
                 .withBean(LimitedThroughout.class)
-                .withBean(Overloads.class).withBean(Refreshes.class).withBean(CallsItself.class).withBean(Campaign.class).withBean(CallsFromAnInnerClass.class).withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
+                .withBean(Overloads.class).withBean(Refreshes.class).withBean(AsksForItsProxy.class).withBean(CallsItself.class).withBean(Campaign.class).withBean(CallsFromAnInnerClass.class).withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
                 .withInitializer(
                         context -> context.getBeanFactory().registerSingleton("mock", Mockito.mock(Early.class)))
                 .run(context -> assertThat(context).hasNotFailed());
