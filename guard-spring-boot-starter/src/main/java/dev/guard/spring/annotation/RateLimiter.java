@@ -37,7 +37,7 @@ public @interface RateLimiter {
     /** The tokens that a bucket gains over one {@link #period}, evenly. */
     long rate() default UNSET;
 
-    /** From {@code 1ms} to {@code 366d}, written as {@code 10m} or {@code PT10M}. */
+    /** From {@code 1ms} to {@code 366d}, written as {@code 10m} or {@code PT10M}. {@code 1M} is refused. */
     String period() default "1s";
 
     /**

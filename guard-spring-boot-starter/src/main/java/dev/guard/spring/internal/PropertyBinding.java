@@ -1,11 +1,11 @@
 package dev.guard.spring.internal;
-import org.springframework.core.convert.ConversionFailedException;
-import java.util.function.Predicate;
-import java.util.Collection;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -17,6 +17,7 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.core.convert.ConversionFailedException;
 import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
@@ -35,6 +36,9 @@ public final class PropertyBinding extends AbstractBindHandler {
     private final SetupMistakes mistakes;
     private final Predicate<Class<?>> isGuards;
     private boolean judging;
+
+    /** The map that was entered last. Boot spells an entry's name as its source does, which may be a variable. */
+    private ConfigurationPropertyName map = ConfigurationPropertyName.EMPTY;
 
     /** @param isGuards picks the properties classes to judge. The application's own are bound as Boot binds them */
     public PropertyBinding(BindHandler parent, SetupMistakes mistakes, Predicate<Class<?>> isGuards) {
@@ -55,6 +59,9 @@ public final class PropertyBinding extends AbstractBindHandler {
         if (context.getDepth() == 0) {
             judging = isGuards.test(type);
         }
+        if (type == Map.class) {
+            map = name;
+        }
         return judging && type == Duration.class
                 ? (Bindable<T>) DURATION_AS_WRITTEN
                 : super.onStart(name, target, context);
@@ -68,12 +75,12 @@ public final class PropertyBinding extends AbstractBindHandler {
             String text = result.toString();
             return text.isBlank() || reportsPlaceholder(name, text, context)
                     ? null
-                    : super.onSuccess(name, target, context, Durations.read(name.toString(), text));
+                    : super.onSuccess(name, target, context, Durations.read(spelt(name), text));
         }
         if (judging && (result instanceof String || result instanceof Collection)) {
             reportsPlaceholder(name, result.toString(), context);
         }
-        return super.onSuccess(name, target, context, result);
+        return judging && isEmptyGroup(name, result, context) ? null : super.onSuccess(name, target, context, result);
     }
 
     @Override
@@ -87,11 +94,17 @@ public final class PropertyBinding extends AbstractBindHandler {
         } else if (error instanceof ConversionFailedException failed && failed.getValue() != null) {
             String text = failed.getValue().toString();
             if (!reportsPlaceholder(name, text, context)) {
-                add(name + (isSecret(name) ? "" : " is '" + text + "', which") + " cannot be read.", formOf(target), context);
+                add(
+                        spelt(name) + (isSecret(name) ? "" : " is '" + text + "', which") + " cannot be read.",
+                        formOf(target),
+                        context);
             }
         } else if (!(error instanceof ConverterNotFoundException)) {
             // With no converter, the name is that of a group. Empty, it does no harm, and else its name is the mistake.
-            add(name + " cannot be read" + (isSecret(name) ? "." : ": " + error.getMessage()), formOf(target), context);
+            add(
+                    spelt(name) + " cannot be read" + (isSecret(name) ? "." : ": " + error.getMessage()),
+                    formOf(target),
+                    context);
         }
         return null;
     }
@@ -104,11 +117,24 @@ public final class PropertyBinding extends AbstractBindHandler {
         // In a secret, what looks like a placeholder may be a part of the secret.
         boolean shown = !isSecret(name) || placeholder.group().equals(text);
         add(
-                name.toString().replaceFirst("\\[\\d+]$", "") + " has " + (shown ? placeholder.group() : "${...}")
+                spelt(name).replaceFirst("\\[\\d+]$", "") + " has " + (shown ? placeholder.group() : "${...}")
                         + ", a placeholder that nothing resolves.",
                 "Define that property or variable, or give it a default, as in ${name:default}.",
                 context);
         return true;
+    }
+
+    private String spelt(ConfigurationPropertyName name) {
+        return (map.isAncestorOf(name) ? map.append(name.subName(map.getNumberOfElements())) : name).toString();
+    }
+
+    /** Boot 4 binds a new object for a group with nothing under it, and then needs a setter for that. */
+    private static boolean isEmptyGroup(ConfigurationPropertyName name, Object result, BindContext context) {
+        ConfigurationProperty property = context.getConfigurationProperty();
+        return property != null
+                && property.getName().equals(name)
+                && !(result instanceof Enum)
+                && result.getClass().getName().startsWith("dev.guard.");
     }
 
     private static boolean isSecret(ConfigurationPropertyName name) {
@@ -119,7 +145,8 @@ public final class PropertyBinding extends AbstractBindHandler {
         Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(target.getType().toClass());
         if (type.isEnum()) {
             return Arrays.stream(type.getEnumConstants())
-                    .map(each -> ((Enum<?>) each).name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                    .map(each ->
+                            ((Enum<?>) each).name().toLowerCase(Locale.ROOT).replace('_', '-'))
                     .collect(Collectors.joining(", ", "Choose from ", "."));
         } else if (type == Boolean.class) {
             return "Write true or false.";

@@ -7,6 +7,7 @@ import dev.guard.spring.session.internal.GuardAuthProperties;
 import dev.guard.spring.testing.WebApp;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -15,6 +16,7 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.mock.env.MockEnvironment;
 
 class PropertyBindingTest {
@@ -58,6 +60,16 @@ class PropertyBindingTest {
         environment.setProperty(name, value);
 
         assertThat(mistakes()).singleElement().asString().startsWith(name).contains(problem, "mockProperties", form);
+    }
+
+    @Test
+    void aLimitThatAVariableNamesTooIsSpeltAsInTheManual() {
+        environment
+                .getPropertySources()
+                .addFirst(new SystemEnvironmentPropertySource(
+                        "systemEnvironment", Map.of("GUARD_RATELIMIT_LIMITS_LOGIN_LOCKFOR", "15 min")));
+
+        assertThat(mistakes()).singleElement().asString().startsWith("guard.rate-limit.limits.login.lock-for is");
     }
 
     @Test

@@ -1,6 +1,4 @@
 package dev.guard.spring.ratelimit;
-import dev.guard.ratelimit.AsyncTokenBuckets;
-import org.mockito.Mockito;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -10,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.guard.GuardException;
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.support.Observer;
+import dev.guard.ratelimit.AsyncTokenBuckets;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Decision;
 import dev.guard.ratelimit.Limit;
@@ -31,6 +30,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.mockito.Mockito;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;

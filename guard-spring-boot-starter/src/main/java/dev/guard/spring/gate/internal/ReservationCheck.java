@@ -1,5 +1,4 @@
 package dev.guard.spring.gate.internal;
-import dev.guard.spring.internal.expression.Placeholders;
 
 import dev.guard.GuardException;
 import dev.guard.gate.Bounds;
@@ -8,6 +7,7 @@ import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.TestSlice;
 import dev.guard.spring.internal.aop.AnnotationScanner;
+import dev.guard.spring.internal.expression.Placeholders;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Set;

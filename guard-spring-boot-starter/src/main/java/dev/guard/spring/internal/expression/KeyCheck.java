@@ -1,6 +1,4 @@
 package dev.guard.spring.internal.expression;
-import java.util.Optional;
-import java.util.function.Function;
 
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.expression.Part.Fact;
@@ -8,6 +6,8 @@ import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -41,8 +41,8 @@ final class KeyCheck {
                 found(AFTER_A_HASH, part.source())
                         .flatMap(this::meanings)
                         .findFirst()
-                        .ifPresent(meant -> refuse("has " + meant + " outside #{...}, where it is only text.",
-                                "Write #{" + meant + "}."));
+                        .ifPresent(meant -> refuse(
+                                "has " + meant + " outside #{...}, where it is only text.", "Write #{" + meant + "}."));
             } else {
                 checkValue(part);
             }
@@ -60,9 +60,10 @@ final class KeyCheck {
         Stream.of(Stream.of(text).filter(all -> all.contains("+")), found(IN_BRACES, text), references)
                 .flatMap(candidates -> candidates)
                 .flatMap(this::meanings)
-.filter(meant -> !isNameOfAThing(text, meant))
+                .filter(meant -> !isNameOfAThing(text, meant))
                 .findFirst()
-                .ifPresent(meant -> refuse("is constant text, the same for every caller, but looks like an expression.",
+                .ifPresent(meant -> refuse(
+                        "is constant text, the same for every caller, but looks like an expression.",
                         "Write #{" + meant + "} for that value, or #{'" + text.replace("'", "''")
                                 + "'} to keep the text."));
     }
@@ -91,13 +92,17 @@ final class KeyCheck {
     private void checkValue(Part part) {
         if (isMoment(part.type().getComponentType())
                 || isMoment(part.type().asCollection().getGeneric(0))) {
-            refuse("has a list of dates, which prints in each node's own time zone.",
-                    "Use LocalDate or Instant, or write " + part.source().strip() + ".![#root.date(#this)]. If all nodes have one zone, .toString() keeps the present keys.");
+            refuse(
+                    "has a list of dates, which prints in each node's own time zone.",
+                    "Use LocalDate or Instant, or write " + part.source().strip()
+                            + ".![#root.date(#this)]. If all nodes have one zone, .toString() keeps the present keys.");
         } else if (part.has(Fact.HASHES_IDENTITY)) {
-            refuse("has a hashCode() that is an identity, which differs between nodes or calls.",
+            refuse(
+                    "has a hashCode() that is an identity, which differs between nodes or calls.",
                     "Leave out .hashCode(): a key prints an object's content.");
         } else if (ValueKinds.isMachinery(part.declaredClass()) && !ValueKinds.hasOwnText(part.declaredClass())) {
-            refuse("has a " + part.declaredClass().getSimpleName() + ", which has no content to print.",
+            refuse(
+                    "has a " + part.declaredClass().getSimpleName() + ", which has no content to print.",
                     "Name one of its properties, or use ip, user or header['X'].");
         }
     }

@@ -1,8 +1,8 @@
 package dev.guard.spring.internal.expression;
-import dev.guard.internal.support.Causes;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
+import dev.guard.internal.support.Causes;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.expression.Part.Fact;
 import java.lang.reflect.Modifier;

@@ -1,5 +1,4 @@
 package dev.guard.spring.internal.expression;
-import java.util.Optional;
 
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.expression.Part.Fact;
@@ -7,6 +6,7 @@ import dev.guard.spring.internal.request.ClientAddress;
 import java.lang.reflect.Method;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -140,7 +140,8 @@ public final class KeyExpressions {
     private Optional<Part> partThatReads(String spel, Parameters parameters) {
         try {
             return partsOf("#{" + spel + "}", parameters).stream()
-                    .filter(part -> part.has(Fact.READS_CALL) || part.has(Fact.READS_BEAN)).findFirst();
+                    .filter(part -> part.has(Fact.READS_CALL) || part.has(Fact.READS_BEAN))
+                    .findFirst();
         } catch (ExpressionException | IllegalStateException notAnExpression) {
             // SpEL's tokenizer throws the second at a character that it does not know.
             return Optional.empty();

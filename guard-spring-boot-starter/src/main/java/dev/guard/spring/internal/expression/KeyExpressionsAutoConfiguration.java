@@ -1,10 +1,9 @@
 package dev.guard.spring.internal.expression;
-import org.springframework.util.StringUtils;
-import java.time.ZoneOffset;
-import dev.guard.spring.internal.PropertyBinding;
 
+import dev.guard.spring.internal.PropertyBinding;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.ClientAddress;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -13,6 +12,7 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
 
 /** The expression compiler that rate limits and gates share. */
 @AutoConfiguration

@@ -1,5 +1,4 @@
 package dev.guard.spring.internal.expression;
-import org.springframework.util.StringUtils;
 
 import dev.guard.spring.internal.Durations;
 import dev.guard.spring.internal.SetupException;
@@ -7,6 +6,7 @@ import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.core.env.PropertyResolver;
+import org.springframework.util.StringUtils;
 
 /**
  * Resolves the <code>${...}</code> placeholders in an annotation's text, once, at start-up. Each method takes the text's

@@ -99,6 +99,7 @@ final class Calls {
     private final class Bodies extends ClassVisitor {
         /** The method that an anonymous or local class stands in. Its calls count as that method's. */
         private @Nullable String enclosing;
+
         Bodies() {
             super(SpringAsmInfo.ASM_VERSION);
         }
@@ -118,7 +119,8 @@ final class Calls {
             if ((access & Opcodes.ACC_BRIDGE) != 0) {
                 return null;
             }
-            Body body = new Body(LAMBDA.matcher(enclosing == null ? name : enclosing).replaceFirst("$1$2"));
+            Body body = new Body(
+                    LAMBDA.matcher(enclosing == null ? name : enclosing).replaceFirst("$1$2"));
             Arrays.stream(Type.getArgumentTypes(descriptor)).forEach(body::obtains);
             return body;
         }

@@ -48,7 +48,9 @@ final class PropertyNames implements BindHandler {
         sources.forEach(all::add);
         Binder binder = new Binder(all);
         for (Class<?> type : CLASSES) {
-            String prefix = MergedAnnotations.from(type).get(ConfigurationProperties.class).getString("prefix");
+            String prefix = MergedAnnotations.from(type)
+                    .get(ConfigurationProperties.class)
+                    .getString("prefix");
             binder.bind(prefix, Bindable.of(type), this);
         }
     }
@@ -62,7 +64,8 @@ final class PropertyNames implements BindHandler {
     public <T> @Nullable Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
         Class<?> type = target.getType().toClass();
         if (type == Map.class) {
-            context.getBinder().bind(name.append(ANY_KEY), Bindable.of(target.getType().getGeneric(1)), this);
+            context.getBinder()
+                    .bind(name.append(ANY_KEY), Bindable.of(target.getType().getGeneric(1)), this);
         } else if (type.isEnum() || !type.getName().startsWith("dev.guard.")) {
             properties.add(name);
             return null;
@@ -126,7 +129,8 @@ final class PropertyNames implements BindHandler {
     static boolean isAtAnotherLevel(String unknown, ConfigurationPropertyName known) {
         String flat = Spelling.flat(unknown);
         return flat.equals("guard" + Spelling.flat(known.subName(2).toString()))
-                || (known.getNumberOfElements() > 2 && flat.endsWith(Spelling.flat(known.subName(1).toString())));
+                || (known.getNumberOfElements() > 2
+                        && flat.endsWith(Spelling.flat(known.subName(1).toString())));
     }
 
     static String variableFor(ConfigurationPropertyName name) {

@@ -109,7 +109,9 @@ final class PropertyNamesCheck implements BeanFactoryPostProcessor, Ordered {
         } else if (Spelling.distance(first, "guard") == 1) {
             meant = Stream.of("guard" + name.substring(first.length()));
         } else {
-            meant = emptyGroups.stream().filter(group -> known.hasGroup(group + "." + first) || known.has(group + "." + name)).map(group -> group + "." + name);
+            meant = emptyGroups.stream()
+                    .filter(group -> known.hasGroup(group + "." + first) || known.has(group + "." + name))
+                    .map(group -> group + "." + name);
         }
         return meant.filter(PropertyNames::wouldBind)
                 .findFirst()

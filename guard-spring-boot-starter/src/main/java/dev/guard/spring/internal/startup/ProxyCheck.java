@@ -83,10 +83,12 @@ final class ProxyCheck implements BeanFactoryPostProcessor, SetupCheck {
     }
 
     private void checkOverridable(Method method, Class<?> type, String place) {
-        boolean packagePrivate = (method.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED | Modifier.PRIVATE)) == 0;
+        boolean packagePrivate =
+                (method.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED | Modifier.PRIVATE)) == 0;
         if (packagePrivate && !method.getDeclaringClass().getPackageName().equals(type.getPackageName())) {
             mistakes.add(
-                    place + " does nothing, because a proxy cannot override a package-private method of another package.",
+                    place
+                            + " does nothing, because a proxy cannot override a package-private method of another package.",
                     "Make the method protected or public.");
         }
     }

@@ -29,9 +29,10 @@ final class SelfCalls {
             List.of("jakarta.annotation.PostConstruct", "jakarta.annotation.PreDestroy");
 
     /** By any other annotation, such as {@code @GetMapping} or {@code @DubboService}, a framework may find a method. */
-    private static final String ASKS_FOR_NO_CALLS = "(dev\\.guard\\.spring\\.annotation|java|kotlin|jakarta\\.(annotation|inject|transaction)"
-            + "|org\\.springframework\\.(stereotype|context\\.annotation|transaction|cache|validation|lang"
-            + "|scheduling\\.annotation(?=\\.Async)))\\..*";
+    private static final String ASKS_FOR_NO_CALLS =
+            "(dev\\.guard\\.spring\\.annotation|java|kotlin|jakarta\\.(annotation|inject|transaction)"
+                    + "|org\\.springframework\\.(stereotype|context\\.annotation|transaction|cache|validation|lang"
+                    + "|scheduling\\.annotation(?=\\.Async)))\\..*";
 
     private static final Pattern INERT_ON_A_METHOD = Pattern.compile(ASKS_FOR_NO_CALLS);
     private static final Pattern INERT_ON_A_CLASS = Pattern.compile(ASKS_FOR_NO_CALLS + "|org\\.springframework\\..*");
@@ -85,8 +86,7 @@ final class SelfCalls {
     private boolean mayBeReachedFromOutside(Method method, Class<?> type) {
         return hasAnnotationBeyond(INERT_ON_A_METHOD, method)
                 || hasAnnotationBeyond(INERT_ON_A_CLASS, type)
-                || beanClasses.stream()
-                        .anyMatch(other -> madeBy(other).onAnother(method, type));
+                || beanClasses.stream().anyMatch(other -> madeBy(other).onAnother(method, type));
     }
 
     private static boolean hasAnnotationBeyond(Pattern inert, AnnotatedElement element) {

@@ -84,7 +84,9 @@ public final class DuplicateRules {
         try {
             return new DuplicateRule(
                     new Duplicates.Rule(
-                            owner.getSimpleName() + "." + method.getName(), windowOf(annotation, where), RuleCompiler.policyIn(annotation.onStoreFailure()).orElse(overallPolicy)),
+                            owner.getSimpleName() + "." + method.getName(),
+                            windowOf(annotation, where),
+                            RuleCompiler.policyIn(annotation.onStoreFailure()).orElse(overallPolicy)),
                     key.andThen(MethodRules.signatureOf(owner, method)::concat),
                     expressions.placeholders().inMessage(annotation.message(), "the message of " + where));
         } catch (IllegalArgumentException e) {

@@ -1,7 +1,4 @@
 package dev.guard.spring.ratelimit.internal;
-import org.springframework.util.function.SingletonSupplier;
-import java.util.Optional;
-import org.springframework.beans.factory.ObjectProvider;
 
 import dev.guard.GuardException;
 import dev.guard.duplicates.internal.Duplicates;
@@ -17,6 +14,7 @@ import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.request.ResponseView;
 import java.lang.reflect.Method;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -24,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Pointcut;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Applies {@code @RejectDuplicates}, outside the limits, the gate and the transaction. */
 @SuppressWarnings("serial")
@@ -41,9 +41,7 @@ public final class DuplicatesAdvisor extends GuardAdvisor {
 
     /** Advisors are made before other beans may be, so the collaborators come later. */
     public DuplicatesAdvisor(
-            Supplier<DuplicateRules> rules,
-            Supplier<Duplicates> duplicates,
-            ObjectProvider<DeferredCalls> deferred) {
+            Supplier<DuplicateRules> rules, Supplier<Duplicates> duplicates, ObjectProvider<DeferredCalls> deferred) {
         super(POINTCUT, CheckOrder.REJECT_DUPLICATES);
         this.rules = rules;
         this.duplicates = duplicates;
@@ -59,13 +57,12 @@ public final class DuplicatesAdvisor extends GuardAdvisor {
                 caller -> rule.begin(new Call(call.getArguments(), caller), duplicates.get());
         DeferredCalls later = deferred.get().orElse(null);
         if (later != null && later.defers(call.getMethod())) {
-                return later.deferUntilLeased(
-                        call,
-                        request,
-                        begin,
-                        (laterCall, laterRequest, lease, rest) ->
-                                proceed(laterCall, laterRequest.response(), lease, rest, true));
-            
+            return later.deferUntilLeased(
+                    call,
+                    request,
+                    begin,
+                    (laterCall, laterRequest, lease, rest) ->
+                            proceed(laterCall, laterRequest.response(), lease, rest, true));
         }
         Lease lease;
         try {

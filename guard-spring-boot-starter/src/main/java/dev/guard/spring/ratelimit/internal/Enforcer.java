@@ -1,12 +1,11 @@
 package dev.guard.spring.ratelimit.internal;
-import org.springframework.util.function.SingletonSupplier;
-import dev.guard.ratelimit.internal.Limiter;
 
 import dev.guard.GuardException;
 import dev.guard.ratelimit.AsyncTokenBuckets;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Decision;
 import dev.guard.ratelimit.Quota;
+import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.request.ResponseView;
@@ -19,6 +18,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Charges a call to its limits, all in one decision. */
 public final class Enforcer {

@@ -1,7 +1,4 @@
 package dev.guard.spring.ratelimit.internal;
-import org.springframework.util.function.SingletonSupplier;
-import java.util.Optional;
-import org.springframework.beans.factory.ObjectProvider;
 
 import dev.guard.GuardException;
 import dev.guard.ratelimit.Quota;
@@ -16,6 +13,7 @@ import dev.guard.spring.internal.request.ResponseView;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -23,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Pointcut;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Applies {@code @RateLimiter}, outside the gate and the transaction. */
 @SuppressWarnings("serial")
@@ -43,8 +43,7 @@ public final class LimitAdvisor extends GuardAdvisor {
     private final transient Supplier<Optional<DeferredCalls>> deferred;
 
     /** Advisors are made before other beans may be, so the collaborators come later. */
-    public LimitAdvisor(
-            Supplier<Rules> rules, Supplier<Enforcer> enforcer, ObjectProvider<DeferredCalls> deferred) {
+    public LimitAdvisor(Supplier<Rules> rules, Supplier<Enforcer> enforcer, ObjectProvider<DeferredCalls> deferred) {
         super(POINTCUT, CheckOrder.RATE_LIMITER);
         this.rules = rules;
         this.enforcer = enforcer;
@@ -57,13 +56,12 @@ public final class LimitAdvisor extends GuardAdvisor {
         MethodRules limits = rules.get().on(call.getMethod(), beanClass);
         DeferredCalls later = deferred.get().orElse(null);
         if (later != null && later.defers(call.getMethod())) {
-                return later.defer(
-                        call,
-                        limits,
-                        request,
-                        (laterCall, laterRequest, charged, rest) ->
-                                proceed(laterCall, laterRequest.response(), charged, rest, true));
-            
+            return later.defer(
+                    call,
+                    limits,
+                    request,
+                    (laterCall, laterRequest, charged, rest) ->
+                            proceed(laterCall, laterRequest.response(), charged, rest, true));
         }
         ResponseView response = request.response();
         return proceed(call, response, admit(limits, call, request), call::proceed, response.isNonBlocking());

@@ -1,8 +1,4 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.spring.internal.aop.Coroutines;
-import dev.guard.spring.internal.SetupMistakes;
-import java.util.HashSet;
-import java.util.Set;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,8 +6,10 @@ import dev.guard.internal.support.Digests;
 import dev.guard.ratelimit.TokenBuckets;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.aop.CallOutcome;
+import dev.guard.spring.internal.aop.Coroutines;
 import dev.guard.spring.ratelimit.internal.RuleCompiler.Place;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -19,7 +17,9 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.util.ClassUtils;

@@ -1,7 +1,4 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.spring.internal.expression.Placeholders;
-import java.util.Optional;
-import dev.guard.spring.internal.Durations;
 
 import dev.guard.GuardException;
 import dev.guard.ratelimit.CalendarPeriod;
@@ -9,14 +6,17 @@ import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Limit;
 import dev.guard.ratelimit.OnStoreFailure;
 import dev.guard.spring.annotation.RateLimiter;
+import dev.guard.spring.internal.Durations;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.expression.KeyExpression;
 import dev.guard.spring.internal.expression.KeyExpressions;
+import dev.guard.spring.internal.expression.Placeholders;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotationUtils;
@@ -72,8 +72,7 @@ final class RuleCompiler {
                     costOf(or(settings.cost(), annotation.cost()), limit, place),
                     condition == null ? null : condition.expectBoolean(),
                     placeholders.inMessage(
-                                    or(settings.message(), annotation.message()),
-                                    "the message of " + place.description()),
+                            or(settings.message(), annotation.message()), "the message of " + place.description()),
                     or(settings.failuresOnly(), annotation.failuresOnly()) || limit.resetOnSuccess());
         } catch (IllegalArgumentException e) {
             throw new SetupException(
@@ -125,13 +124,17 @@ final class RuleCompiler {
     private Limit sizeOf(RateLimiter annotation, LimitSettings settings, String where) {
         long capacity = given("capacity", or(settings.capacity(), annotation.capacity()));
         String resetsEach = settings.resetsEach() == null
-                ? placeholders.inText(annotation.resetsEach(), "the resetsEach of " + where).strip()
+                ? placeholders
+                        .inText(annotation.resetsEach(), "the resetsEach of " + where)
+                        .strip()
                 : settings.resetsEach().name();
         if (resetsEach.isEmpty()) {
             return Limit.of(
                     capacity,
                     given("rate", or(settings.rate(), annotation.rate())),
-                    Objects.requireNonNullElseGet(settings.period(), () -> placeholders.inDuration(annotation.period(), "the period of " + where)));
+                    Objects.requireNonNullElseGet(
+                            settings.period(),
+                            () -> placeholders.inDuration(annotation.period(), "the period of " + where)));
         }
         RateLimiter annotated = settings.resetsEach() == null ? annotation : DEFAULTS;
         boolean hasRate = settings.rate() != null || annotated.rate() != RateLimiter.UNSET;

@@ -1,13 +1,12 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.spring.internal.expression.KeyExpressions;
-import dev.guard.spring.internal.SetupMistakes;
-import org.springframework.boot.context.properties.bind.Binder;
-import java.util.Collection;
 
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
+import dev.guard.spring.internal.expression.KeyExpressions;
 import dev.guard.spring.ratelimit.internal.RuleCompiler.Place;
 import java.lang.reflect.Method;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,6 +17,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.MethodClassKey;
 import org.springframework.util.ClassUtils;
 

@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jetbrains.kotlin.cli.common.ExitCode;
@@ -80,9 +79,7 @@ class KotlinTest {
                 kotlin,
                 () -> WebApp.of(kotlin.loadClass("example.Routes"), kotlin.loadClass("example.Service"))
                         .withDatabase(Database.H2.create())
-                        .with(
-                                "guard.auth.secret=0123456789abcdef0123456789abcdef",
-                                "guard.gate.cooldown=0s")
+                        .with("guard.auth.secret=0123456789abcdef0123456789abcdef", "guard.gate.cooldown=0s")
                         .start());
     }
 

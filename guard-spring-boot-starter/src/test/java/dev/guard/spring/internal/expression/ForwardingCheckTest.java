@@ -45,8 +45,9 @@ class ForwardingCheckTest {
                 .withPropertyValues(
                         "guard.store=memory", setting, "guard.rate-limit.trusted-proxies=" + proxies, "key=" + key);
         runner = switch (server) {
-            case "netty" -> runner.withBean(NettyReactiveWebServerFactory.class, NettyReactiveWebServerFactory::new)
-                    .withBean("webHandler", DispatcherHandler.class, DispatcherHandler::new);
+            case "netty" ->
+                runner.withBean(NettyReactiveWebServerFactory.class, NettyReactiveWebServerFactory::new)
+                        .withBean("webHandler", DispatcherHandler.class, DispatcherHandler::new);
             case "jetty" -> runner.withBean(JettyFactory.class);
             default -> runner.withBean(TomcatServletWebServerFactory.class, TomcatServletWebServerFactory::new);
         };

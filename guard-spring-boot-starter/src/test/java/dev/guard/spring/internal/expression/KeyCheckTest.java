@@ -84,9 +84,9 @@ class KeyCheckTest {
             strings = {
                 "all",
                 "tea",
-"order",
-"k#{#order.date}",
-"'k' + #order.start",
+                "order",
+                "k#{#order.date}",
+                "'k' + #order.start",
                 "2031-01-31:G1",
                 "sms:user",
                 "order.create",
@@ -149,9 +149,9 @@ class KeyCheckTest {
         "' asia/shanghai ', Asia/Shanghai",
         "gmt+8, GMT+08:00",
         "UTC +8, UTC+08:00",
-"GMT+5:30, GMT+05:30",
-"utc-3:30, UTC-03:30",
-"+5:45, +05:45",
+        "GMT+5:30, GMT+05:30",
+        "utc-3:30, UTC-03:30",
+        "+5:45, +05:45",
         "+08:00, +08:00",
         "utc, UTC"
     })

@@ -92,7 +92,9 @@ class PropertyNamesCheckTest {
 
         assertThat(mistakes())
                 .anySatisfy(mistake -> assertThat(mistake).contains(cure))
-                .allSatisfy(mistake -> assertThat(mistake).containsPattern("application.yml.* - \\d+:\\d+").doesNotContain("hidden"));
+                .allSatisfy(mistake -> assertThat(mistake)
+                        .containsPattern("application.yml.* - \\d+:\\d+")
+                        .doesNotContain("hidden"));
     }
 
     @ParameterizedTest
@@ -153,10 +155,10 @@ class PropertyNamesCheckTest {
                 "GUARD_RATE_LIMIT_LIMITS_FREE_PLAN_CAPACITY",
                 "GUARD_RATELIMIT_LIMITS_FREEPLAN_RATE",
                 "GUARD_HOME",
-"GUARD_STRICT",
-"GUARD_TOKEN_TTL",
-"GUARD_REDIS_PASSWORD",
-"GUARD_AUTH_SECRET_FILE",
+                "GUARD_STRICT",
+                "GUARD_TOKEN_TTL",
+                "GUARD_REDIS_PASSWORD",
+                "GUARD_AUTH_SECRET_FILE",
                 "GUARD_PORT",
                 "GUARD_VERSION",
                 "GUARD_TEST_PATH",

@@ -1,34 +1,34 @@
 package dev.guard.spring.internal.startup;
-import org.springframework.beans.factory.ObjectProvider;
-import dev.guard.spring.annotation.RejectDuplicates;
-import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.scheduling.annotation.Scheduled;
-import java.lang.annotation.RetentionPolicy;
-import java.lang.annotation.Retention;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.guard.gate.Gates;
 import dev.guard.spring.annotation.AllowAnonymous;
 import dev.guard.spring.annotation.RateLimiter;
+import dev.guard.spring.annotation.RejectDuplicates;
 import dev.guard.spring.annotation.RequireLogin;
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.testing.LimitedParent;
 import dev.guard.spring.testing.WebApp;
 import jakarta.annotation.PostConstruct;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.mockito.Mockito;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.PriorityOrdered;
+import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -142,7 +142,9 @@ class ProxyCheckTest {
     @Test
     void eachAnnotationThatNoCallWillMeetIsListedOnce() {
         runner.withBean(CallsItself.class)
-                .withBean(Campaign.class).withBean(SubmitsTwice.class).withBean(Seller.class)
+                .withBean(Campaign.class)
+                .withBean(SubmitsTwice.class)
+                .withBean(Seller.class)
                 .withBean(WarmsUp.class)
                 .withBean(Early.class)
                 .withBean(NeedsEarly.class)
@@ -150,16 +152,22 @@ class ProxyCheckTest {
                 .withBean(Opens.class)
                 .withBean(Reports.class)
                 .withBean(Gates.class, () -> Mockito.mock(Gates.class))
-                .withBean(SellsTwo.class).withBean(SellsLater.class)
-.run(context -> assertThat(context).getFailure().message()
-.containsOnlyOnce("SellsTwo.tea is skipped when SellsTwo.set calls it")
-                .containsOnlyOnce("CallsItself.send is skipped when CallsItself.sendAll or CallsItself.sendLater calls it")
-                .containsOnlyOnce("Seller.buy is skipped when Seller.buyAgain calls it")
-                .containsOnlyOnce("SubmitsTwice.save is skipped when SubmitsTwice.submit calls it").containsOnlyOnce("SellsLater.buy is skipped when SellsLater.order calls it").containsOnlyOnce("WarmsUp.load does nothing, because Spring calls a lifecycle method")
-                .containsOnlyOnce("Early.call does nothing, because the bean")
-                .containsOnlyOnce("Inherits.hidden does nothing, because a proxy cannot override")
-                .containsOnlyOnce("Opens.register opens nothing")
-                .containsOnlyOnce("has the role ${admin.role}"));
+                .withBean(SellsTwo.class)
+                .withBean(SellsLater.class)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .message()
+                        .containsOnlyOnce("SellsTwo.tea is skipped when SellsTwo.set calls it")
+                        .containsOnlyOnce(
+                                "CallsItself.send is skipped when CallsItself.sendAll or CallsItself.sendLater calls it")
+                        .containsOnlyOnce("Seller.buy is skipped when Seller.buyAgain calls it")
+                        .containsOnlyOnce("SubmitsTwice.save is skipped when SubmitsTwice.submit calls it")
+                        .containsOnlyOnce("SellsLater.buy is skipped when SellsLater.order calls it")
+                        .containsOnlyOnce("WarmsUp.load does nothing, because Spring calls a lifecycle method")
+                        .containsOnlyOnce("Early.call does nothing, because the bean")
+                        .containsOnlyOnce("Inherits.hidden does nothing, because a proxy cannot override")
+                        .containsOnlyOnce("Opens.register opens nothing")
+                        .containsOnlyOnce("has the role ${admin.role}"));
     }
 
     static class InjectsItself {
@@ -274,7 +282,13 @@ class ProxyCheckTest {
                 .withBean(AlsoCalledFromOutside.class)
                 .withBean(Outsider.class)
                 .withBean(LimitedThroughout.class)
-                .withBean(Overloads.class).withBean(Refreshes.class).withBean(AsksForItsProxy.class).withBean(CallsItself.class).withBean(Campaign.class).withBean(CallsFromAnInnerClass.class).withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
+                .withBean(Overloads.class)
+                .withBean(Refreshes.class)
+                .withBean(AsksForItsProxy.class)
+                .withBean(CallsItself.class)
+                .withBean(Campaign.class)
+                .withBean(CallsFromAnInnerClass.class)
+                .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
                 .withInitializer(
                         context -> context.getBeanFactory().registerSingleton("mock", Mockito.mock(Early.class)))
                 .run(context -> assertThat(context).hasNotFailed());
@@ -282,7 +296,9 @@ class ProxyCheckTest {
 
     @Test
     void aFrameworkMayCallAClassThatItFindsByAnAnnotation() {
-        runner.withBean(Exported.class).withBean(Campaign.class).run(context -> assertThat(context).hasNotFailed());
+        runner.withBean(Exported.class)
+                .withBean(Campaign.class)
+                .run(context -> assertThat(context).hasNotFailed());
     }
 
     @Test

@@ -56,10 +56,7 @@ final class DuplicatesConfiguration {
             ObjectProvider<DuplicateRules> rules,
             ObjectProvider<Duplicates> duplicates,
             ObjectProvider<DeferredCalls> deferred) {
-        return new DuplicatesAdvisor(
-                once(rules),
-                once(duplicates),
-                deferred);
+        return new DuplicatesAdvisor(once(rules), once(duplicates), deferred);
     }
 
     @Configuration(proxyBeanMethods = false)

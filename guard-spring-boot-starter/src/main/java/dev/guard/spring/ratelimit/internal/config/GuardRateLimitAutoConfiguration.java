@@ -1,12 +1,11 @@
 package dev.guard.spring.ratelimit.internal.config;
-import dev.guard.spring.ratelimit.internal.DeclaredLimits;
-import dev.guard.spring.internal.OwnBeanCheck;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.ratelimit.AsyncTokenBuckets;
 import dev.guard.ratelimit.TokenBuckets;
 import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.spring.internal.CheckOrder;
+import dev.guard.spring.internal.OwnBeanCheck;
 import dev.guard.spring.internal.RouteProtection;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
@@ -15,6 +14,7 @@ import dev.guard.spring.internal.expression.KeyExpressions;
 import dev.guard.spring.internal.servlet.RequestChecksConfiguration;
 import dev.guard.spring.ratelimit.LimitResolver;
 import dev.guard.spring.ratelimit.NamedLimits;
+import dev.guard.spring.ratelimit.internal.DeclaredLimits;
 import dev.guard.spring.ratelimit.internal.DeferredCalls;
 import dev.guard.spring.ratelimit.internal.Enforcer;
 import dev.guard.spring.ratelimit.internal.LimitAdvisor;
@@ -113,10 +113,7 @@ public final class GuardRateLimitAutoConfiguration {
     @ConditionalOnMissingBean(name = "guardRateLimitAdvisor")
     static Advisor guardRateLimitAdvisor(
             ObjectProvider<Rules> rules, ObjectProvider<Enforcer> enforcer, ObjectProvider<DeferredCalls> deferred) {
-        return new LimitAdvisor(
-                once(rules),
-                once(enforcer),
-                deferred);
+        return new LimitAdvisor(once(rules), once(enforcer), deferred);
     }
 
     static long maxLocalBuckets(RateLimitProperties properties) {

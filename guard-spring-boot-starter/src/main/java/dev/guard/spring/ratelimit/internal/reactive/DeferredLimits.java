@@ -1,8 +1,4 @@
 package dev.guard.spring.ratelimit.internal.reactive;
-import reactor.core.scheduler.Schedulers;
-import org.springframework.util.ClassUtils;
-import org.slf4j.LoggerFactory;
-import java.util.Set;
 
 import dev.guard.duplicates.internal.Lease;
 import dev.guard.spring.internal.aop.CallOutcome;
@@ -20,6 +16,7 @@ import dev.guard.spring.ratelimit.internal.Rules;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,6 +25,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.reactivestreams.Publisher;
+import org.slf4j.LoggerFactory;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 import org.springframework.aop.support.AopUtils;
@@ -35,9 +33,11 @@ import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.method.HandlerMethod;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** Applies {@code @RateLimiter} and {@code @RejectDuplicates} to a {@code Mono}, a {@code Flux}, a Kotlin {@code Flow} or a suspend function. */
 final class DeferredLimits implements DeferredCalls, BlockingAdvice {
