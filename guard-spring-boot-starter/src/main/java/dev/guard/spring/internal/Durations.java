@@ -11,6 +11,8 @@ public final class Durations {
     private Durations() {}
 
     /**
+     * Reads a duration that has its unit.
+     *
      * @param place starts the sentence about a mistake, as "The period of @RateLimiter on Shop.buy" does
      * @param text with its placeholders resolved
      * @throws SetupException if the text is no duration, has no unit, or may mean months

@@ -92,11 +92,19 @@ class PropertyBindingTest {
     @Test
     void oneFailedStartListsEveryBadValueAndName() {
         runner.withPropertyValues(
-                        "guard.redis.sharded=perhaps", "guard.rate-limit.headers=all", "guard.rate-limit.limts=x")
+                        "guard.gate.cooldown=15 min",
+                        "guard.rate-limit.ignore-unmatched-names=maybe",
+                        "guard.redis.sharded=perhaps",
+                        "guard.rate-limit.headers=all",
+                        "guard.rate-limit.limts=x")
                 .run(context -> assertThat(context)
                         .getFailure()
                         .hasMessageContainingAll(
-                                "guard.redis.sharded is", "guard.rate-limit.headers is", "guard.rate-limit.limts"));
+                                "guard.gate.cooldown is",
+                                "unmatched-names is",
+                                "guard.redis.sharded is",
+                                "guard.rate-limit.headers is",
+                                "guard.rate-limit.limts"));
     }
 
     @Test

@@ -8,6 +8,7 @@ import dev.guard.spring.gate.internal.jdbc.LedgerDatabase;
 import dev.guard.spring.gate.internal.jdbc.Schema;
 import dev.guard.spring.internal.ConditionalOnWebFlux;
 import dev.guard.spring.internal.OwnBeanCheck;
+import dev.guard.spring.internal.PropertyBinding;
 import dev.guard.spring.internal.RouteProtection;
 import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
@@ -26,7 +27,6 @@ import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -125,7 +125,7 @@ public final class GuardGateAutoConfiguration {
     GateStartupCheck guardGateCheck(
             ConfigurableListableBeanFactory beans, GatedMethods methods, JdbcProperties jdbc, Environment environment) {
         boolean configured = jdbc.getInitializeSchema() == Schema.Initialize.ALWAYS
-                || Binder.get(environment)
+                || PropertyBinding.binder(environment, SetupMistakes.of(beans))
                         .bind("guard.gate", GateProperties.class)
                         .isBound();
         return new GateStartupCheck(beans, methods, configured);

@@ -72,7 +72,11 @@ public final class Rules {
         return onPaths;
     }
 
-    /** @throws SetupException if one of them cannot work, and again at each call, so that the method never runs unlimited */
+    /**
+     * The limits on a method of a bean.
+     *
+     * @throws SetupException if one of them cannot work, and again at each call, so that the method never runs unlimited
+     */
     public MethodRules on(Method method, Class<?> beanClass) {
         MethodClassKey key = new MethodClassKey(method, beanClass);
         MethodRules known = onMethods.get(key);

@@ -34,6 +34,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
+import org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration;
+import org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 /** Suspend functions and flows, from real Kotlin that this test compiles. */
@@ -165,6 +167,10 @@ class KotlinTest {
         new ApplicationContextRunner()
                 .withClassLoader(kotlin)
                 .withConfiguration(WebApp.guard())
+                .withConfiguration(AutoConfigurations.of(
+                        DataSourceAutoConfiguration.class,
+                        DataSourceTransactionManagerAutoConfiguration.class,
+                        TransactionAutoConfiguration.class))
                 .withUserConfiguration(kotlin.loadClass("example.InATransaction"))
                 .withPropertyValues("guard.store=memory")
                 .run(context -> assertThat(context)

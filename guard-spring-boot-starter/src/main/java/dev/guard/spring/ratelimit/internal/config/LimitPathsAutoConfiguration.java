@@ -6,11 +6,11 @@ import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.routes.RouteTable;
 import dev.guard.spring.ratelimit.internal.LimitPathsCheck;
 import dev.guard.spring.ratelimit.internal.PathRule;
+import dev.guard.spring.ratelimit.internal.RateLimitProperties;
 import dev.guard.spring.ratelimit.internal.Rules;
 import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
@@ -23,10 +23,9 @@ public final class LimitPathsAutoConfiguration {
     LimitPathsAutoConfiguration() {}
 
     @Bean
-    SetupCheck guardLimitPathsCheck(Rules rules, ApplicationContext context, SetupMistakes mistakes) {
-        boolean shared = Binder.get(context.getEnvironment())
-                .bind("guard.rate-limit.ignore-unmatched-names", Boolean.class)
-                .orElseGet(() -> false);
+    SetupCheck guardLimitPathsCheck(
+            Rules rules, RateLimitProperties properties, ApplicationContext context, SetupMistakes mistakes) {
+        boolean shared = properties.isIgnoreUnmatchedNames();
         return () -> {
             List<PathRule> limits = PathRule.allOf(rules);
             if (!limits.isEmpty()) {
