@@ -35,7 +35,7 @@ class BackOffTest {
 
     @ParameterizedTest
     @ValueSource(classes = {Sessions.class, TokenBuckets.class, Gates.class, RefusalFormat.class})
-    <T> void theApplicationsBeanOfTheSameTypeIsTheOnlyOne(Class<T> type) {
+    <T> void aMockOfTheSameTypeIsTheOnlyBean(Class<T> type) {
         runner.withBean("own", type, () -> mock(type))
                 .run(context -> assertThat(context).getBeanNames(type).containsExactly("own"));
     }
@@ -71,10 +71,10 @@ class BackOffTest {
                 .isEmpty();
     }
 
-    /** Start-up callbacks are left out: an application's own would run beside them. */
+    /** Start-up callbacks and advisors of binding are left out: an application's own would run beside them. */
     private static boolean canBeMade(JavaClass type) {
         return type.getModifiers().contains(JavaModifier.PUBLIC)
-                && !type.getPackageName().matches(".*\\.internal.*|org\\.springframework\\.beans\\.factory.*")
+                && !type.getPackageName().matches(".*\\.internal.*|org\\.springframework\\.(beans\\.factory|boot\\.context\\.properties).*")
                 && (type.isInterface() || type.reflect().getConstructors().length > 0);
     }
 }

@@ -3,6 +3,7 @@ package dev.guard.spring.internal;
 import java.util.Arrays;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 
 /**
  * Stops an application that declares its own bean in place of one of Guard's, or beside it. Guard's checks would not use
@@ -24,7 +25,7 @@ public final class OwnBeanCheck implements SetupCheck {
     @Override
     public void run() {
         for (String name : beans.getBeanNamesForType(type, true, false)) {
-            if (!name.equals(guardsBean) && !isMock(beans.getBean(name))) {
+            if (!isGuards(name) && !isMock(beans.getBean(name))) {
                 SetupMistakes.of(beans)
                         .add(
                                 "The bean '" + name + "' is the application's own " + type.getSimpleName()
@@ -33,6 +34,12 @@ public final class OwnBeanCheck implements SetupCheck {
                                         + " calls Guard's, or in an aspect.");
             }
         }
+    }
+
+    /** An application may choose the same name for its own bean. Guard's is the one that would give way to it. */
+    private boolean isGuards(String name) {
+        return name.equals(guardsBean)
+                && beans.findAnnotationOnBean(name, ConditionalOnMissingBean.class, false) != null;
     }
 
     /** Mockito is no dependency, but every class that it makes for an interface also has an interface of Mockito's. */

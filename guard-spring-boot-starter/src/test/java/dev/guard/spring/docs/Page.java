@@ -19,11 +19,11 @@ record Page(Path file) {
     private static final Pattern ANCHOR = Pattern.compile("<a id=\"([^\"]+)\">");
     private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)");
 
-    /** The READMEs and everything in docs. */
+    /** The READMEs, the changelogs and everything in docs. */
     static List<Page> all() {
         return Stream.concat(
                         filesIn(ROOT, 1).stream()
-                                .filter(file -> file.getFileName().toString().startsWith("README")),
+                                .filter(file -> file.getFileName().toString().matches("(README|CHANGELOG).*")),
                         filesIn(ROOT.resolve("docs"), Integer.MAX_VALUE).stream())
                 .filter(file -> file.toString().endsWith(".md"))
                 .map(Page::new)

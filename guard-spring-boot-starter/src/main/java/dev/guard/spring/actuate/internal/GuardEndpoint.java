@@ -1,4 +1,5 @@
 package dev.guard.spring.actuate.internal;
+import dev.guard.spring.internal.request.RequestView;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -34,7 +35,7 @@ import org.springframework.util.StringUtils;
  * {@code /actuator/guard}. It is for the web alone, since over JMX there is no user whose role could be checked. Keys
  * travel as parameters, because they may hold slashes. Spring's {@code Nullable} is the one that every Boot reads.
  */
-abstract class GuardEndpoint {
+public abstract class GuardEndpoint {
     private static final Logger log = LoggerFactory.getLogger(GuardEndpoint.class);
     private static final int MAX_LOGGED_LENGTH = 600;
 
@@ -58,7 +59,7 @@ abstract class GuardEndpoint {
     private final ApplicationContext context;
     private final String writeRole;
 
-    GuardEndpoint(ApplicationContext context, String writeRole) {
+    protected GuardEndpoint(ApplicationContext context, String writeRole) {
         this.context = context;
         this.writeRole = writeRole;
     }
@@ -104,8 +105,8 @@ abstract class GuardEndpoint {
                 status.spec().waitingRoom().map(WaitingRoom::getAdmitPerSecond).orElse(null));
     }
 
-    /** Each web stack has its own write operation, which makes the request current and calls this. */
-    final void perform(
+    /** Each web stack has its own write operation, which calls this with its request. */
+    protected final void perform(RequestView request,
             String action,
             @Nullable String userId,
             @Nullable String account,
@@ -115,7 +116,7 @@ abstract class GuardEndpoint {
             @Nullable String id,
             @Nullable String places,
             @Nullable String admitPerSecond) {
-        GuardUser operator = operator();
+        GuardUser operator = operator(request);
         String name = action.toLowerCase(Locale.ROOT);
         switch (name) {
             case "kick" ->
@@ -149,11 +150,11 @@ abstract class GuardEndpoint {
         log.info(LogText.of(StringUtils.truncate(record, MAX_LOGGED_LENGTH)));
     }
 
-    private GuardUser operator() {
+    private GuardUser operator(RequestView request) {
         if (writeRole.isEmpty()) {
             throw GuardException.of(Refusal.FORBIDDEN, "Writes are off until guard.actuator.write-role is set.");
         }
-        GuardUser user = GuardContext.currentUser();
+        GuardUser user = request.user().orElseThrow(request::whyNoUser);
         if (!user.hasRole(writeRole)) {
             throw GuardException.of(Refusal.FORBIDDEN);
         }

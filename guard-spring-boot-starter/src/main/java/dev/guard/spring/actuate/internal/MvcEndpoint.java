@@ -1,4 +1,5 @@
 package dev.guard.spring.actuate.internal;
+import dev.guard.spring.internal.aop.CurrentRequest;
 
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
@@ -25,6 +26,6 @@ class MvcEndpoint extends GuardEndpoint {
             @Nullable String id,
             @Nullable String places,
             @Nullable String admitPerSecond) {
-        perform(action, userId, account, limit, key, delta, id, places, admitPerSecond);
+        perform(CurrentRequest.get(), action, userId, account, limit, key, delta, id, places, admitPerSecond);
     }
 }

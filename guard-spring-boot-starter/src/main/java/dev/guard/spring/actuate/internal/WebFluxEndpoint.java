@@ -32,7 +32,7 @@ class WebFluxEndpoint extends GuardEndpoint {
         return Mono.<Void>deferContextual(subscriber -> {
                     Runnable leave = CurrentRequest.enter(ExchangeView.in(subscriber));
                     try {
-                        perform(action, userId, account, limit, key, delta, id, places, admitPerSecond);
+                        perform(CurrentRequest.get(), action, userId, account, limit, key, delta, id, places, admitPerSecond);
                     } finally {
                         leave.run();
                     }

@@ -130,7 +130,9 @@ class GuardGateAutoConfigurationTest {
                 new Class<?>[] {type},
                 (proxy, method, arguments) -> method.invoke("any", arguments)));
 
-        assertFails(onH2().withBean("mine", type, () -> own), "'mine'", "own " + type.getSimpleName());
+        for (String name : new String[] {"mine", "guard" + type.getSimpleName()}) {
+            assertFails(onH2().withBean(name, type, () -> own), "'" + name + "'", "own " + type.getSimpleName());
+        }
     }
 
     @ParameterizedTest
