@@ -74,7 +74,9 @@ class BackOffTest {
     /** Start-up callbacks and advisors of binding are left out: an application's own would run beside them. */
     private static boolean canBeMade(JavaClass type) {
         return type.getModifiers().contains(JavaModifier.PUBLIC)
-                && !type.getPackageName().matches(".*\\.internal.*|org\\.springframework\\.(beans\\.factory|boot\\.context\\.properties).*")
+                && !type.getPackageName()
+                        .matches(
+                                ".*\\.internal.*|org\\.springframework\\.(beans\\.factory|boot\\.context\\.properties).*")
                 && (type.isInterface() || type.reflect().getConstructors().length > 0);
     }
 }

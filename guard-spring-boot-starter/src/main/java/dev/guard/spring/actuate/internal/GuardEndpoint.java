@@ -1,5 +1,4 @@
 package dev.guard.spring.actuate.internal;
-import dev.guard.spring.internal.request.RequestView;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -13,9 +12,9 @@ import dev.guard.internal.support.LogText;
 import dev.guard.ratelimit.TokenBuckets;
 import dev.guard.session.GuardUser;
 import dev.guard.session.Sessions;
-import dev.guard.spring.GuardContext;
 import dev.guard.spring.gate.internal.OwnReservations;
 import dev.guard.spring.internal.Route;
+import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.routes.Routes;
 import dev.guard.spring.ratelimit.NamedLimits;
 import java.time.Instant;
@@ -106,7 +105,8 @@ public abstract class GuardEndpoint {
     }
 
     /** Each web stack has its own write operation, which calls this with its request. */
-    protected final void perform(RequestView request,
+    protected final void perform(
+            RequestView request,
             String action,
             @Nullable String userId,
             @Nullable String account,

@@ -1,7 +1,6 @@
 package dev.guard.spring.actuate.internal;
 
 import dev.guard.internal.redis.Backend;
-import dev.guard.internal.redis.RedisScriptRunner;
 import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +24,7 @@ record StoreState(String store, @Nullable String problem) {
 
     private static StoreState of(Backend backend) {
         return backend.redis()
-                .map(redis -> new StoreState(
-                        "redis",
-                        redis.problem().orElse(null)))
+                .map(redis -> new StoreState("redis", redis.problem().orElse(null)))
                 .orElseGet(() -> new StoreState("memory", null));
     }
 

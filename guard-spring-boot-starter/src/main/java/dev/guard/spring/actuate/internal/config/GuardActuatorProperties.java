@@ -1,4 +1,4 @@
-package dev.guard.spring.actuate.internal;
+package dev.guard.spring.actuate.internal.config;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
 

@@ -1,6 +1,7 @@
-package dev.guard.spring.actuate.internal;
-import dev.guard.spring.internal.aop.CurrentRequest;
+package dev.guard.spring.actuate.internal.servlet;
 
+import dev.guard.spring.actuate.internal.GuardEndpoint;
+import dev.guard.spring.internal.aop.CurrentRequest;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
@@ -9,9 +10,9 @@ import org.springframework.lang.Nullable;
 
 /** The endpoint in Spring MVC, where an operation runs on its request's thread. */
 @WebEndpoint(id = "guard")
-class MvcEndpoint extends GuardEndpoint {
+public class MvcEndpoint extends GuardEndpoint {
 
-    MvcEndpoint(ApplicationContext context, String writeRole) {
+    public MvcEndpoint(ApplicationContext context, String writeRole) {
         super(context, writeRole);
     }
 

@@ -1,5 +1,7 @@
-package dev.guard.spring.actuate.internal;
+package dev.guard.spring.actuate.internal.config;
 
+import dev.guard.spring.actuate.internal.reactive.WebFluxEndpoint;
+import dev.guard.spring.actuate.internal.servlet.MvcEndpoint;
 import dev.guard.spring.internal.ConditionalOnWebFlux;
 import dev.guard.spring.internal.OnSpringWeb;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;

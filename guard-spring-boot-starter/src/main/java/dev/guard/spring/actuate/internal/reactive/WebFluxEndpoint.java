@@ -1,5 +1,6 @@
-package dev.guard.spring.actuate.internal;
+package dev.guard.spring.actuate.internal.reactive;
 
+import dev.guard.spring.actuate.internal.GuardEndpoint;
 import dev.guard.spring.internal.aop.CurrentRequest;
 import dev.guard.spring.internal.reactive.ExchangeView;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
@@ -12,9 +13,9 @@ import reactor.core.scheduler.Schedulers;
 
 /** The endpoint in WebFlux, where only a subscriber's context tells whose request it is. */
 @WebEndpoint(id = "guard")
-class WebFluxEndpoint extends GuardEndpoint {
+public class WebFluxEndpoint extends GuardEndpoint {
 
-    WebFluxEndpoint(ApplicationContext context, String writeRole) {
+    public WebFluxEndpoint(ApplicationContext context, String writeRole) {
         super(context, writeRole);
     }
 
@@ -32,7 +33,17 @@ class WebFluxEndpoint extends GuardEndpoint {
         return Mono.<Void>deferContextual(subscriber -> {
                     Runnable leave = CurrentRequest.enter(ExchangeView.in(subscriber));
                     try {
-                        perform(CurrentRequest.get(), action, userId, account, limit, key, delta, id, places, admitPerSecond);
+                        perform(
+                                CurrentRequest.get(),
+                                action,
+                                userId,
+                                account,
+                                limit,
+                                key,
+                                delta,
+                                id,
+                                places,
+                                admitPerSecond);
                     } finally {
                         leave.run();
                     }
