@@ -1,0 +1,56 @@
+package dev.guard.spring.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.guard.spring.internal.SetupAutoConfiguration;
+import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
+import dev.guard.spring.session.internal.config.GuardSessionAutoConfiguration;
+import dev.guard.testing.RedisServer;
+import dev.guard.testing.ServerProcess;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+class TwoApplicationsTest {
+    private static ApplicationContextRunner application(String name, String secret) {
+        return new ApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(
+                        RedisAutoConfiguration.class,
+                        SetupAutoConfiguration.class,
+                        GuardStoreAutoConfiguration.class,
+                        GuardSessionAutoConfiguration.class))
+                .withPropertyValues(
+                        "spring.application.name=" + name,
+                        "spring.data.redis.host=" + RedisServer.shared().host(),
+                        "spring.data.redis.port=" + RedisServer.shared().port(),
+                        "guard.redis.timeout=20s",
+                        "guard.redis.key-prefix=two-applications:",
+                        "guard.auth.secret=" + secret.repeat(32));
+    }
+
+    private static void assertStarts(ApplicationContextRunner application) {
+        application.run(context -> assertThat(context).hasNotFailed());
+    }
+
+    @Test
+    void onlyAStrangerWithNoRealmIsStopped() {
+        assertStarts(application("shop", "a"));
+        assertStarts(application("orders", "a"));
+
+        application("blog", "b")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll("'orders'", "guard.auth.realm", "two-applications:sn"));
+
+        assertStarts(application("blog", "b").withPropertyValues("guard.auth.realm=blog"));
+        assertStarts(application("", "b"));
+        assertStarts(application("shop", "c"));
+        assertStarts(application("tickets", "c"));
+    }
+
+    @Test
+    void aRedisThatIsDownStopsNothing() {
+        assertStarts(application("blog", "b").withPropertyValues("spring.data.redis.port=" + ServerProcess.freePort()));
+    }
+}
