@@ -26,6 +26,8 @@ public final class SetupMistakes {
     }
 
     /**
+     * Notes a mistake, which will stop start-up.
+     *
      * @param problem a sentence that names the place, and what goes wrong there
      * @param cure a sentence that says what to do
      * @throws SetupException if start-up is over, as for a prototype bean's class that is first seen at a call
