@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The settings that each type of account has for itself. */
-public abstract class SessionProperties {
+public class SessionProperties {
     /** Which routes need a login: all that are not public, or only those with a RequireLogin annotation. */
     private Mode mode = Mode.ALL;
 
