@@ -8,6 +8,8 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.servlet.config.annotation.EnableWebMvc;
 
@@ -17,6 +19,7 @@ class StartupMistakesTest {
     static class Mvc {}
 
     static class Mail {
+        @EventListener(ContextClosedEvent.class)
         void sendAll() {
             send();
         }
@@ -46,6 +49,6 @@ class StartupMistakesTest {
                         .containsOnlyOnce("The nearest is guard.gate.cooldown")
                         .containsOnlyOnce("Write #{user.id}")
                         .containsOnlyOnce("'/search', which matches no route")
-                        .containsOnlyOnce("is skipped when sendAll calls it"));
+                        .containsOnlyOnce("sendAll calls it"));
     }
 }

@@ -27,12 +27,16 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
 
     /** Other libraries' classes, of which Guard finds a field or a method by name. */
     private static final List<String> LOOKED_INTO = List.of(
+            "com.alibaba.druid.pool.DruidDataSource",
             "com.zaxxer.hikari.HikariDataSource",
+            "org.apache.commons.dbcp2.BasicDataSource",
+            "org.apache.tomcat.jdbc.pool.DataSource",
             "org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration",
             "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
             "org.springframework.http.HttpHeaders",
             "org.springframework.jdbc.datasource.ConnectionHolder",
-            "org.springframework.web.multipart.MultipartFile");
+            "org.springframework.web.multipart.MultipartFile",
+            "org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter");
 
     /** Interfaces that Guard implements with a proxy, because they differ between the versions that it links on. */
     private static final List<String> PROXIED = List.of(
@@ -44,7 +48,9 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
             "org.springframework.boot.webclient.WebClientCustomizer",
             "org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration",
             "org.springframework.web.reactive.function.server.RequestPredicates$Visitor",
-            "org.springframework.web.servlet.function.RequestPredicates$Visitor");
+            "org.springframework.web.reactive.function.server.RouterFunctions$Visitor",
+            "org.springframework.web.servlet.function.RequestPredicates$Visitor",
+            "org.springframework.web.servlet.function.RouterFunctions$Visitor");
 
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
@@ -52,6 +58,7 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
                 .registerPattern("dev/guard/**/*.lua")
                 .registerPattern("dev/guard/**/*.sql")
                 .registerPattern("dev/guard/**/*.properties")
+                .registerPattern("META-INF/spring/dev.guard.*")
                 .registerResourceBundle("dev.guard.spring.web.refusals");
         Stream.concat(REFLECTED.stream().flatMap(classes -> classes.find(loader)), present(LOOKED_INTO, loader))
                 .forEach(name -> hints.reflection()

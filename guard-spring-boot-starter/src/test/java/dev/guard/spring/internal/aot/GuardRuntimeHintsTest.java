@@ -42,8 +42,8 @@ class GuardRuntimeHintsTest {
         try (Stream<Path> files = Files.walk(root)) {
             assertThat(files.filter(Files::isRegularFile)
                             .map(file -> root.relativize(file).toString().replace('\\', '/'))
-                            // Spring has its own hints for what it reads from there.
-                            .filter(name -> !name.startsWith("META-INF/")))
+                            // The other files in META-INF are read by Spring, which has its own hints.
+                            .filter(name -> !name.startsWith("META-INF/") || name.contains("guard")))
                     .isNotEmpty()
                     .allMatch(name -> resource().forResource(name).test(HINTS));
         }
