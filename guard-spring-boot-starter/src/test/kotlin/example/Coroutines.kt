@@ -98,6 +98,24 @@ open class InATransaction {
     open suspend fun buy() = end("succeeds")
 }
 
+open class CallsItself {
+    open fun inALambda() = Runnable { buy(1) }
+
+    open fun inACoroutine() = runBlocking { buy(1) }
+
+    open suspend fun afterAPause() {
+        delay(1)
+        buy(1)
+    }
+
+    open fun withADefault() = buy()
+
+    open fun rightly(proxy: CallsItself) = Runnable { proxy.buy() }
+
+    @SeckillGate(key = "tea")
+    open fun buy(count: Int = 1) {}
+}
+
 open class ReactiveService {
     @TwoGuesses
     open suspend fun guess(key: String, how: String) = end(how)

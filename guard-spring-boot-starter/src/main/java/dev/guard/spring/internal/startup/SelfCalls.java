@@ -104,6 +104,6 @@ final class SelfCalls {
     }
 
     private Calls madeBy(Class<?> type) {
-        return calls.computeIfAbsent(type, Calls::madeBy);
+        return calls.computeIfAbsent(type, Calls::new);
     }
 }

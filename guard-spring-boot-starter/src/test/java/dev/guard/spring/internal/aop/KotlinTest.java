@@ -179,6 +179,20 @@ class KotlinTest {
     }
 
     @Test
+    void aCallThatSkipsItsOwnGateIsAMistakeWhateverKotlinCompilesItTo() throws Exception {
+        new ApplicationContextRunner()
+                .withClassLoader(kotlin)
+                .withConfiguration(WebApp.guard())
+                .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
+                .withUserConfiguration(kotlin.loadClass("example.CallsItself"))
+                .withPropertyValues("guard.store=memory")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContaining("is skipped when CallsItself.afterAPause or CallsItself.inACoroutine or"
+                                + " CallsItself.inALambda or CallsItself.withADefault calls it"));
+    }
+
+    @Test
     void withoutSpringsSupportForCoroutinesStartUpStops() throws Exception {
         List<URL> urls = new ArrayList<>(List.of(classes.toUri().toURL()));
         for (String entry : classPath()

@@ -102,6 +102,32 @@ class ProxyCheckTest {
         void buy() {}
     }
 
+    static class HoldsItsProxyToo {
+        @Autowired
+        @Lazy
+        HoldsItsProxyToo self;
+
+        void both(long price, boolean first) {
+            self.buy(price, 1);
+            buy(price, first ? 1 : 2);
+        }
+
+        void throughAHelper() {
+            order(0, this);
+        }
+
+        void rightly() {
+            order(0, self);
+        }
+
+        private static void order(long price, HoldsItsProxyToo shop) {
+            shop.buy(price, 1);
+        }
+
+        @SeckillGate(key = "tea")
+        void buy(long price, int count) {}
+    }
+
     static class WarmsUp {
         @PostConstruct
         @RateLimiter(capacity = 1, rate = 1)
@@ -154,6 +180,7 @@ class ProxyCheckTest {
                 .withBean(Gates.class, () -> Mockito.mock(Gates.class))
                 .withBean(SellsTwo.class)
                 .withBean(SellsLater.class)
+                .withBean(HoldsItsProxyToo.class)
                 .run(context -> assertThat(context)
                         .getFailure()
                         .message()
@@ -163,11 +190,12 @@ class ProxyCheckTest {
                         .containsOnlyOnce("Seller.buy is skipped when Seller.buyAgain calls it")
                         .containsOnlyOnce("SubmitsTwice.save is skipped when SubmitsTwice.submit calls it")
                         .containsOnlyOnce("SellsLater.buy is skipped when SellsLater.order calls it")
+                        .containsOnlyOnce("when HoldsItsProxyToo.both or HoldsItsProxyToo.throughAHelper calls it")
                         .containsOnlyOnce("WarmsUp.load does nothing, because Spring calls a lifecycle method")
                         .containsOnlyOnce("Early.call does nothing, because the bean")
                         .containsOnlyOnce("Inherits.hidden does nothing, because a proxy cannot override")
                         .containsOnlyOnce("Opens.register opens nothing")
-                        .containsOnlyOnce("has the role ${admin.role}"));
+                        .containsOnlyOnce("has \"${admin.role}\", which no property resolves"));
     }
 
     static class InjectsItself {
@@ -224,6 +252,11 @@ class ProxyCheckTest {
 
         void byLookup() {
             self.getObject().buy();
+        }
+
+        void ifThereIsOne() {
+            AsksForItsProxy proxy = self.getIfAvailable();
+            (proxy == null ? this : proxy).buy();
         }
 
         void first(AsksForItsProxy[] others) {
