@@ -88,6 +88,25 @@ class TwoSecretsTest {
     }
 
     @Test
+    void inARealmAChangeStillHoldsWhenAWithdrawnSecretIsAcceptedAgain() {
+        setup.realm = "shop";
+        Sessions before = node(SECRET);
+        Tokens kicked = before.login(ONE);
+        Tokens banned = before.login(Login.of(2));
+        Tokens demoted = before.login(Login.of(3).roles("admin"));
+
+        Sessions after = node(OTHER);
+        after.kick("1");
+        after.ban("2", Duration.ofDays(1));
+        after.setRoles("3", Set.of("customer"));
+
+        Sessions again = node(OTHER, SECRET);
+        assertThat(check(again, kicked)).isEqualTo("session_revoked");
+        assertThat(check(again, banned)).isEqualTo("account_banned");
+        assertThat(again.authenticate(demoted.accessToken()).roles()).containsExactly("customer");
+    }
+
+    @Test
     void theLimitHoldsBetweenTheNodesOfEachStepOfARotation() {
         List<Sessions> steps = List.of(node(SECRET), node(SECRET, OTHER), node(OTHER, SECRET), node(OTHER));
 

@@ -52,6 +52,7 @@ final class RedisSessionStore implements SessionStore {
     private final SessionPolicy policy;
     private final String policyText;
     private final String marks;
+    private final boolean hasRealm;
     private final OnlineIndex index;
 
     RedisSessionStore(ScriptRunner redis, String keyPrefix, AccountSettings account) {
@@ -66,6 +67,7 @@ final class RedisSessionStore implements SessionStore {
         this.keyStart = keyPrefix + space + realm + ":";
         this.index = new OnlineIndex(neverWaiting, keyPrefix + "so:" + account.name() + ":" + realm + ":");
         this.marks = SigningKeys.marksOf(account.tokens().secrets());
+        this.hasRealm = !realm.isEmpty();
         this.policy = account.policy();
         this.policyText = policy.idleTimeout().toMillis() + " " + policy.maxSessions()
                 + (policy.perDevice() ? " device" : " user") + (policy.refuseAtLimit() ? " refuse" : " replace");
@@ -223,7 +225,10 @@ final class RedisSessionStore implements SessionStore {
 
     private CompletableFuture<Reply> change(
             List<String> keys, String userId, String operation, String call, String... own) {
-        List<String> args = new ArrayList<>(List.of(userId, marks));
+        // A realm names one set of users, so there another secret is a withdrawn one, which may be accepted again. A
+        // kick or a change of roles must then still hold. With no realm, it may be another application's.
+        boolean signs = operation.equals("login") || operation.equals("refresh");
+        List<String> args = new ArrayList<>(List.of(userId, hasRealm && !signs ? "*" : marks));
         args.addAll(List.of(own));
         CompletableFuture<Reply> change = attempt(keys, List.of(operation, call), "0", args, MAX_ATTEMPTS);
         return !isIndexApart(keys)

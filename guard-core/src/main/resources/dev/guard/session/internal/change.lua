@@ -2,7 +2,7 @@
 --
 -- keys   the user's record; then the user's shard of the index (index.lua), if one script can reach both
 -- args   the operation; the call's random id; the minimum stamp; the user's id; the marks of the node's
---        secrets, the signing one first; the operation's own arguments
+--        secrets, the signing one first, or * to reach every session; the operation's own arguments
 -- Reply  the operation's; or UNSURE and a stamp with which to call again
 --
 -- A client may send a call twice, and a repeated kick would end a login made after the first kick. So

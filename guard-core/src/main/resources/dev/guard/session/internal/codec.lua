@@ -3,7 +3,7 @@
 
 local LINE_WIDTH, TIME_WIDTH = 22, 11
 local MAX_ENDED, MAX_RECEIPTS, MAX_OTHERS = 32, 64, 256
-local MARK_WIDTH = 4
+local MARK_WIDTH, EVERY_MARK = 4, '*'
 local SESSION_LINE = '\n%+(%S+) (%d+) (%d+) (%d+) (%d+) ([^\t;@]*)([^\t;]*)([^\t]*)\t([^\t]*)\t([^\n]*)'
 
 local function line(kind, id, status, time)
@@ -60,7 +60,7 @@ local function is_accepted(marks, accepted)
       return true
     end
   end
-  return marks == ''
+  return marks == '' or accepted == EVERY_MARK
 end
 
 -- Leaves in record.sessions those whose tokens a node with these marks accepts. The rest go to record.others,
