@@ -40,14 +40,24 @@ public class Limiter implements TokenBuckets {
         ScriptRunner redis = backend.redis().orElse(null);
         if (redis != null) {
             PrefetchingBuckets shared = new PrefetchingBuckets(
-                    new RedisBuckets(redis, backend.keyPrefix(), backend.clock(), zone), backend.clock());
+                    new RedisBuckets(redis, backend, zone), backend.clock());
             backend.onClear(shared::clear);
             store = shared;
             waitingStore =
-                    shared.over(new RedisBuckets(new WaitingRunner(redis), backend.keyPrefix(), backend.clock(), zone));
+                    shared.over(new RedisBuckets(new WaitingRunner(redis), backend, zone));
         }
         this.blocking = new BucketOperations(waitingStore, local, refusals, policy, backend.observer());
         this.async = new BucketOperations(store, local, refusals, policy, backend.observer());
+    }
+
+    /** Tells the backend if this limit keeps something that Redis must not evict. A plain bucket is merely full again. */
+    public static void mustKeep(Limit limit, Backend backend) {
+        if (limit.lockFor().isPresent()) {
+            backend.mustKeep("locks");
+        }
+        if (limit.resetsEach().isPresent()) {
+            backend.mustKeep("quotas");
+        }
     }
 
     /** The same buckets, for callers that must not block. */

@@ -1,11 +1,11 @@
 package dev.guard.ratelimit.internal;
+import dev.guard.internal.redis.Backend;
 
 import dev.guard.internal.redis.Reply;
 import dev.guard.internal.redis.Script;
 import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.internal.Block.Draw;
-import java.time.Clock;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,10 +22,10 @@ final class RedisBuckets implements BucketStore {
     private final BucketKeys names;
     private final TimedScript timed;
 
-    RedisBuckets(ScriptRunner redis, String keyPrefix, Clock clock, ZoneId zone) {
+    RedisBuckets(ScriptRunner redis, Backend backend, ZoneId zone) {
         this.redis = redis;
-        this.names = new BucketKeys(keyPrefix);
-        this.timed = new TimedScript(redis, names, clock, zone);
+        this.names = new BucketKeys(backend.keyPrefix());
+        this.timed = new TimedScript(redis, names, backend, zone);
     }
 
     @Override

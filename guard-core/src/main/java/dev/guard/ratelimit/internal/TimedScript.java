@@ -1,11 +1,11 @@
 package dev.guard.ratelimit.internal;
+import dev.guard.internal.redis.Backend;
 
 import dev.guard.internal.redis.Reply;
 import dev.guard.internal.redis.Script;
 import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.ratelimit.CalendarPeriod;
 import dev.guard.ratelimit.Charge;
-import java.time.Clock;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,17 +25,18 @@ final class TimedScript {
 
     private final ScriptRunner redis;
     private final BucketKeys names;
-    private final Clock clock;
+    private final Backend backend;
     private final ZoneId zone;
 
-    TimedScript(ScriptRunner redis, BucketKeys names, Clock clock, ZoneId zone) {
+    TimedScript(ScriptRunner redis, BucketKeys names, Backend backend, ZoneId zone) {
         this.redis = redis;
         this.names = names;
-        this.clock = clock;
+        this.backend = backend;
         this.zone = zone;
     }
 
     CompletableFuture<List<BucketResult>> take(List<Charge> charges, boolean spend, BucketStore store) {
+        charges.forEach(charge -> Limiter.mustKeep(charge.limit(), backend));
         return submit(
                         keysOf(charges),
                         now -> charges.stream()
@@ -56,7 +57,7 @@ final class TimedScript {
 
     /** If this node's clock is so wrong that Redis's lies outside the periods, the script does nothing but tell its time. */
     private CompletableFuture<Reply> submit(List<String> keys, LongFunction<List<String>> argumentsAt) {
-        return redis.submit(SCRIPT, keys, argumentsAt.apply(Micros.now(clock)))
+        return redis.submit(SCRIPT, keys, argumentsAt.apply(Micros.now(backend.clock())))
                 .thenCompose(reply -> reply.size() > 0
                         ? CompletableFuture.completedFuture(reply)
                         : redis.submit(SCRIPT, keys, argumentsAt.apply(reply.now() * Micros.PER_MILLI)))

@@ -1,4 +1,5 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.ratelimit.internal.Limiter;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.spring.internal.SetupCheck;
@@ -59,10 +60,7 @@ public final class LimitStartupCheck implements SetupCheck {
     /** The store is lazy. Asking for it now reports a missing Redis connection factory now. */
     private void checkTheStore() {
         Backend backend = beans.getBean(Backend.class);
-        for (Rule rule : rules.all()) {
-            rule.limit().lockFor().ifPresent(time -> backend.mustKeep("locks"));
-            rule.limit().resetsEach().ifPresent(period -> backend.mustKeep("quotas"));
-        }
+        rules.all().forEach(rule -> Limiter.mustKeep(rule.limit(), backend));
         // This makes the limiter too, which the first request might otherwise do on an event loop.
         beans.getBean(Enforcer.class).asyncLimiter();
     }

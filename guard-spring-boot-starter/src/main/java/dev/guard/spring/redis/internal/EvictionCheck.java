@@ -1,4 +1,5 @@
 package dev.guard.spring.redis.internal;
+import dev.guard.spring.internal.SetupException;
 
 import dev.guard.internal.redis.SetupProblem;
 import dev.guard.spring.internal.SetupMistakes;
@@ -10,31 +11,31 @@ import java.util.concurrent.ConcurrentHashMap;
 final class EvictionCheck {
     private final CompletableFuture<String> evictionPolicy;
     private final SetupMistakes mistakes;
-    private final Set<String> awaited = ConcurrentHashMap.newKeySet();
+    private final Set<String> kept = ConcurrentHashMap.newKeySet();
 
     EvictionCheck(CompletableFuture<String> evictionPolicy, SetupMistakes mistakes) {
         this.evictionPolicy = evictionPolicy;
         this.mistakes = mistakes;
     }
 
-    /**
-     * A policy that shows later, as when Redis was down at start-up, is only logged. Refusing calls would make an outage of a
-     * risk, and would bring back no key.
-     */
     void mustKeep(String what) {
-        if (evictionPolicy.isDone()) {
-            SetupProblem found = problem(evictionPolicy.join(), what);
-            mistakes.add(found.problem(), found.action());
-        } else if (awaited.add(what)) {
-            var unused =
-                    evictionPolicy.thenAccept(policy -> problem(policy, what).log());
+        if (!kept.contains(what) && kept.add(what)) {
+            var unused = evictionPolicy.thenAccept(policy -> report(new SetupProblem(
+                    "Redis has maxmemory-policy " + policy + ", so when it is full it drops " + what + ".",
+                    "Set maxmemory-policy noeviction, or give Guard a Redis of its own with @GuardRedis."
+                            + " To accept the loss, set guard.redis.allow-eviction=true.")));
         }
     }
 
-    private static SetupProblem problem(String policy, String what) {
-        return new SetupProblem(
-                "Redis has maxmemory-policy " + policy + ", so when it is full it drops " + what + ".",
-                "Set maxmemory-policy noeviction, or give Guard a Redis of its own with @GuardRedis."
-                        + " To accept the loss, set guard.redis.allow-eviction=true.");
+    /**
+     * It shows after start-up if Redis was down then, or if code builds a lock or a quota. Refusing calls would make an
+     * outage of a risk, and would bring back no key.
+     */
+    private void report(SetupProblem found) {
+        try {
+            mistakes.add(found.problem(), found.action());
+        } catch (SetupException startUpIsOver) {
+            found.log();
+        }
     }
 }

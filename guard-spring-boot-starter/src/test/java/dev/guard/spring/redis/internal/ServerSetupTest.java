@@ -1,4 +1,7 @@
 package dev.guard.spring.redis.internal;
+import java.time.Duration;
+import dev.guard.ratelimit.CalendarPeriod;
+import dev.guard.ratelimit.Limit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -104,6 +107,23 @@ class ServerSetupTest {
                     .run(context -> assertThat(context).hasNotFailed());
         }
         assertThat(log).doesNotContain("maxmemory-policy");
+    }
+
+    @Test
+    void aLockOrAQuotaThatCodeBuildsIsJudgedAtItsFirstUse(CapturedOutput log) {
+        Limit lock = Limit.of(5, 1, Duration.ofHours(1)).lockFor(Duration.ofMinutes(1));
+        Limit quota = Limit.resetsEach(5, CalendarPeriod.DAY);
+        try (RedisServer redis = start(EVICTING)) {
+            with(redis, backend -> new Limiter(backend).tryAcquire("ann", quota))
+                    .run(context -> assertThat(context).getFailure().hasMessageContaining("it drops quotas"));
+            with(redis, Limiter::new).run(context -> {
+                Limiter limiter = context.getBean("feature", Limiter.class);
+                assertThat(limiter.tryAcquire("bob", lock).allowed()).isTrue();
+                assertThat(limiter.tryAcquire("bob", lock).allowed()).isTrue();
+            });
+        }
+
+        assertThat(log).containsOnlyOnce("it drops locks");
     }
 
     @Test
