@@ -31,7 +31,7 @@ final class OwnProperties {
             List<EnumerablePropertySource<?>> sources, ConfigurableListableBeanFactory beans, PropertyNames known) {
         for (EnumerablePropertySource<?> source : sources) {
             for (String name : source.getPropertyNames()) {
-                addPlaceholders(String.valueOf(source.getProperty(name)));
+                addPlaceholders(textOf(source, name));
             }
         }
         AnnotationScanner.definedClasses(beans).forEach(this::addPlaceholdersOf);
@@ -52,6 +52,15 @@ final class OwnProperties {
                 || inPlaceholders.stream()
                         .filter(used -> used.contains(".") || !name.contains("."))
                         .anyMatch(used -> Spelling.flat(used).equals(flat));
+    }
+
+    /** A source may be unable to give a value that the application never reads, such as one that it cannot decrypt. */
+    private static String textOf(EnumerablePropertySource<?> source, String name) {
+        try {
+            return String.valueOf(source.getProperty(name));
+        } catch (RuntimeException unreadable) {
+            return "";
+        }
     }
 
     private void addPlaceholders(String text) {

@@ -229,6 +229,20 @@ class PropertyNamesCheckTest {
     }
 
     @Test
+    void aValueThatItsSourceCannotGiveStopsNothing() throws IOException {
+        beans.registerBeanDefinition("reader", new RootBeanDefinition(Reader.class));
+        yaml("guard.auth.salt: s");
+        environment.getPropertySources().addLast(new MapPropertySource("encrypted", Map.of("unused", "x")) {
+            @Override
+            public Object getProperty(String name) {
+                return name.equals("unused") ? Integer.valueOf("cannot decrypt") : super.getProperty(name);
+            }
+        });
+
+        assertThat(mistakes()).isEmpty();
+    }
+
+    @Test
     void everyPropertyInTheMetadataIsKnown() throws IOException {
         PropertyNames known = new PropertyNames(List.of());
         JsonNode metadata = new ObjectMapper()
