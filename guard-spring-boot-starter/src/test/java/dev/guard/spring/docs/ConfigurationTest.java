@@ -1,4 +1,5 @@
 package dev.guard.spring.docs;
+import org.springframework.boot.context.properties.bind.Binder;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,7 +11,6 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.springframework.beans.BeanUtils;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.convert.ApplicationConversionService;
@@ -31,7 +31,7 @@ class ConfigurationTest {
     @ParameterizedTest
     @MethodSource("properties")
     void theMetadataHasADescriptionAndTheRealDefault(Property property) {
-        Object settings = BeanUtils.instantiateClass(ClassUtils.resolveClassName(property.owner(), null));
+        Object settings = new Binder(List.of()).bindOrCreate("none", ClassUtils.resolveClassName(property.owner(), null));
         Object real = new DirectFieldAccessor(settings).getPropertyValue(property.field());
 
         assertThat(property.description()).endsWith(".").doesNotContain("{@");

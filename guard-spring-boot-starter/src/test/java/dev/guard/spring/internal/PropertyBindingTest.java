@@ -1,4 +1,5 @@
 package dev.guard.spring.internal;
+import dev.guard.spring.session.internal.SessionProperties;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +27,7 @@ class PropertyBindingTest {
 
     private List<String> mistakes() {
         binder.bindOrCreate("guard.auth", GuardAuthProperties.class);
+        binder.bindOrCreate("guard.auth", SessionProperties.class);
         binder.bindOrCreate("guard.rate-limit", RateLimitProperties.class);
         return mistakes.judge().stream()
                 .flatMap(all -> all.getMessage().lines())
@@ -37,7 +39,7 @@ class PropertyBindingTest {
     void everySpellingOfADurationAgrees(String text) {
         environment.setProperty("guard.auth.token-ttl", text);
 
-        assertThat(binder.bindOrCreate("guard.auth", GuardAuthProperties.class).getTokenTtl())
+        assertThat(binder.bindOrCreate("guard.auth", SessionProperties.class).getTokenTtl())
                 .isEqualTo(Duration.ofSeconds(5));
         assertThat(mistakes()).isEmpty();
     }

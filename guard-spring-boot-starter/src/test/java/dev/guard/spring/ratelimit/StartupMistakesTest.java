@@ -1,4 +1,7 @@
 package dev.guard.spring.ratelimit;
+import org.springframework.context.support.GenericApplicationContext;
+import dev.guard.ratelimit.TokenBuckets;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -182,6 +185,16 @@ class StartupMistakesTest {
                         .map("guard.rate-limit."::concat)
                         .toArray(String[]::new))
                 .run(context -> assertThat(context).getFailure().hasStackTraceContaining(cause));
+    }
+
+    @Test
+    void aBadSizeOfTheLocalStoreHidesNoOtherMistakeWhereCodeUsesTheBuckets() {
+        runner.withInitializer(context -> ((GenericApplicationContext) context)
+                        .registerBean("user", List.class, () -> List.of(context.getBean(TokenBuckets.class))))
+                .withPropertyValues("guard.rate-limit.max-local-buckets=-1", "guard.rate-limit.limits.lost.rate=1")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll("max-local-buckets is -1", "[lost] with no paths"));
     }
 
     @ParameterizedTest

@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.expression;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 
 import dev.guard.spring.internal.SetupException;
 import java.time.DateTimeException;
@@ -6,18 +7,15 @@ import java.time.ZoneId;
 import java.util.Locale;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 
-/** The settings that key expressions read. */
+/**
+ * The settings that key expressions read.
+ *
+ * @param zone The time zone of calendar quotas and of date(...) in a key, such as Asia/Shanghai. Empty is the JVM's.
+ */
 @ConfigurationProperties("guard")
-final class ExpressionProperties {
-    /** The time zone of calendar quotas and of date(...) in a key, such as Asia/Shanghai. Empty is the JVM's. */
-    private String zone = "";
-
-    public String getZone() {
-        return zone;
-    }
-
-    public void setZone(String zone) {
-        this.zone = zone.strip();
+record ExpressionProperties(@DefaultValue("") String zone) {
+    ExpressionProperties {
+        zone = zone.strip();
     }
 
     ZoneId zoneId() {

@@ -8,7 +8,6 @@ import dev.guard.spring.redis.GuardRedis;
 import dev.guard.spring.redis.internal.GuardStoreProperties.Redis;
 import dev.guard.spring.redis.internal.GuardStoreProperties.Store;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -35,15 +34,15 @@ public final class GuardStoreAutoConfiguration {
             ObjectProvider<RedisLink> links,
             SetupMistakes mistakes) {
         Observer observer = observers.getIfAvailable(() -> Observer.NONE);
-        RedisLink link = properties.getStore() == Store.MEMORY
+        RedisLink link = properties.store() == Store.MEMORY
                 ? null
                 : mistakes.attempt(links::getObject).orElse(null);
         if (link == null) {
             return Backend.memory(Clock.systemUTC(), observer);
         }
         link.runner().setupProblems().forEach(found -> mistakes.add(found.problem(), found.action()));
-        Backend backend = Backend.redis(link, properties.getRedis().getKeyPrefix(), Clock.systemUTC(), observer);
-        if (!properties.getRedis().isAllowEviction()) {
+        Backend backend = Backend.redis(link, properties.redis().keyPrefix(), Clock.systemUTC(), observer);
+        if (!properties.redis().allowEviction()) {
             backend.onMustKeep(new EvictionCheck(link.evictionPolicy(), mistakes)::mustKeep);
         }
         return backend;
@@ -58,15 +57,12 @@ public final class GuardStoreAutoConfiguration {
             ObjectProvider<RedisConnectionFactory> all,
             RedisLifecycle lifecycle,
             SetupMistakes mistakes) {
-        Redis settings = properties.getRedis();
-        Redis defaults = new Redis();
-        String keyPrefix = mistakes.attempt(() -> keyPrefixOf(settings)).orElse(defaults.getKeyPrefix());
-        Duration timeout = mistakes.attempt(() -> timeoutOf(settings)).orElse(defaults.getTimeout());
+        Redis settings = properties.redis().checked(mistakes);
         RedisConnectionFactory factory = Optional.ofNullable(marked.getIfAvailable())
                 .or(() -> Optional.ofNullable(all.getIfUnique()))
                 .orElseThrow(() -> noFactory(all.stream().count()));
         Observer observer = observers.getIfAvailable(() -> Observer.NONE);
-        RedisLink link = new RedisLink(factory, keyPrefix, timeout, settings.getSharded(), observer);
+        RedisLink link = new RedisLink(factory, settings.keyPrefix(), settings.timeout(), settings.sharded(), observer);
         lifecycle.manage(link);
         return link;
     }
@@ -74,25 +70,6 @@ public final class GuardStoreAutoConfiguration {
     @Bean
     RedisLifecycle guardRedisLifecycle(ApplicationContext context) {
         return new RedisLifecycle(context);
-    }
-
-    private static String keyPrefixOf(Redis settings) {
-        String keyPrefix = settings.getKeyPrefix();
-        if (keyPrefix.contains("{") || keyPrefix.contains("}")) {
-            throw new SetupException(
-                    "guard.redis.key-prefix '" + keyPrefix + "' has a brace, which Redis Cluster reads as a slot.",
-                    "Remove the braces.");
-        }
-        return keyPrefix;
-    }
-
-    private static Duration timeoutOf(Redis settings) {
-        Duration timeout = settings.getTimeout();
-        if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofMinutes(1)) > 0) {
-            throw new SetupException(
-                    "guard.redis.timeout is " + timeout + ".", "Set it between 1ms and 1m, such as 500ms.");
-        }
-        return timeout;
     }
 
     private static SetupException noFactory(long candidates) {

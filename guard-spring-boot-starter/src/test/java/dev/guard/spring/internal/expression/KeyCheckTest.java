@@ -156,8 +156,7 @@ class KeyCheckTest {
         "utc, UTC"
     })
     void aZoneIsReadAsPeopleTypeIt(String typed, String id) {
-        ExpressionProperties properties = new ExpressionProperties();
-        properties.setZone(typed);
+        ExpressionProperties properties = new ExpressionProperties(typed);
 
         assertThat(properties.zoneId().getId()).isEqualTo(id);
     }
@@ -165,8 +164,7 @@ class KeyCheckTest {
     @ParameterizedTest
     @ValueSource(strings = {"Beijing", "CST", "480"})
     void anyOtherZoneStopsStartUp(String typed) {
-        ExpressionProperties properties = new ExpressionProperties();
-        properties.setZone(typed);
+        ExpressionProperties properties = new ExpressionProperties(typed);
 
         assertThatThrownBy(properties::zoneId).hasMessageContainingAll("guard.zone", typed, "Asia/Shanghai");
     }

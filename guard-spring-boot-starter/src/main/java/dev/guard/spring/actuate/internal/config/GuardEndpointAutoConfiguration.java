@@ -30,7 +30,7 @@ public final class GuardEndpointAutoConfiguration {
         @ConditionalOnAvailableEndpoint
         @ConditionalOnMissingBean(name = "guardEndpoint")
         MvcEndpoint guardEndpoint(ApplicationContext context, GuardActuatorProperties properties) {
-            return new MvcEndpoint(context, properties.getWriteRole());
+            return new MvcEndpoint(context, properties.writeRole());
         }
     }
 
@@ -41,7 +41,7 @@ public final class GuardEndpointAutoConfiguration {
         @ConditionalOnAvailableEndpoint
         @ConditionalOnMissingBean(name = "guardEndpoint")
         WebFluxEndpoint guardEndpoint(ApplicationContext context, GuardActuatorProperties properties) {
-            return new WebFluxEndpoint(context, properties.getWriteRole());
+            return new WebFluxEndpoint(context, properties.writeRole());
         }
     }
 }

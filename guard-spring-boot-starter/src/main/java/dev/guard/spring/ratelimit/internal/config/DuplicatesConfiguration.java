@@ -1,6 +1,5 @@
 package dev.guard.spring.ratelimit.internal.config;
 
-import static dev.guard.spring.ratelimit.internal.config.GuardRateLimitAutoConfiguration.maxLocalBuckets;
 import static dev.guard.spring.ratelimit.internal.config.GuardRateLimitAutoConfiguration.once;
 
 import dev.guard.duplicates.internal.Duplicates;
@@ -30,12 +29,12 @@ final class DuplicatesConfiguration {
     @Bean
     @Lazy
     Duplicates guardDuplicates(Backend backend, RateLimitProperties properties) {
-        return new Duplicates(backend, maxLocalBuckets(properties));
+        return new Duplicates(backend, properties.localStoreSize());
     }
 
     @Bean
     DuplicateRules guardDuplicateRules(KeyExpressions expressions, RateLimitProperties properties) {
-        return new DuplicateRules(expressions, properties.getOnStoreFailure());
+        return new DuplicateRules(expressions, properties.onStoreFailure());
     }
 
     /** A mistake stops start-up rather than the first call. So does a missing Redis, once the lazy store is asked for. */

@@ -7,7 +7,6 @@ import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.OwnBeanCheck;
 import dev.guard.spring.internal.RouteProtection;
-import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.ProxyCreatorRegistrar;
 import dev.guard.spring.internal.expression.KeyExpressions;
@@ -82,13 +81,13 @@ public final class GuardRateLimitAutoConfiguration {
 
     @Bean
     Rules guardLimitRules(KeyExpressions expressions, RateLimitProperties properties, SetupMistakes mistakes) {
-        return new Rules(expressions, properties.getLimits(), mistakes);
+        return new Rules(expressions, properties.limits(), mistakes);
     }
 
     @Bean
     LimitStartupCheck guardLimitCheck(
             ConfigurableListableBeanFactory beans, Rules rules, RateLimitProperties properties) {
-        return new LimitStartupCheck(beans, rules, properties.isIgnoreUnmatchedNames());
+        return new LimitStartupCheck(beans, rules, properties.ignoreUnmatchedNames());
     }
 
     @Bean
@@ -96,10 +95,16 @@ public final class GuardRateLimitAutoConfiguration {
             ObjectProvider<Backend> backend,
             ObjectProvider<LimitResolver> resolver,
             KeyExpressions expressions,
-            RateLimitProperties properties) {
+            RateLimitProperties properties,
+            SetupMistakes mistakes) {
+        if (properties.maxLocalBuckets() < 1) {
+            mistakes.add(
+                    "guard.rate-limit.max-local-buckets is " + properties.maxLocalBuckets() + ".",
+                    "Set it to 1 or more.");
+        }
         Supplier<Limiter> limiter = () -> new Limiter(
-                backend.getObject(), properties.getOnStoreFailure(), maxLocalBuckets(properties), expressions.zone());
-        return new Enforcer(limiter, new ResolvedLimits(resolver), properties.getHeaders());
+                backend.getObject(), properties.onStoreFailure(), properties.localStoreSize(), expressions.zone());
+        return new Enforcer(limiter, new ResolvedLimits(resolver), properties.headers());
     }
 
     @Bean
@@ -114,15 +119,6 @@ public final class GuardRateLimitAutoConfiguration {
     static Advisor guardRateLimitAdvisor(
             ObjectProvider<Rules> rules, ObjectProvider<Enforcer> enforcer, ObjectProvider<DeferredCalls> deferred) {
         return new LimitAdvisor(once(rules), once(enforcer), deferred);
-    }
-
-    static long maxLocalBuckets(RateLimitProperties properties) {
-        if (properties.getMaxLocalBuckets() < 1) {
-            throw new SetupException(
-                    "guard.rate-limit.max-local-buckets is " + properties.getMaxLocalBuckets() + ".",
-                    "Set it to 1 or more.");
-        }
-        return properties.getMaxLocalBuckets();
     }
 
     static <T> Supplier<T> once(ObjectProvider<T> bean) {

@@ -25,7 +25,7 @@ public final class LimitPathsAutoConfiguration {
     @Bean
     SetupCheck guardLimitPathsCheck(
             Rules rules, RateLimitProperties properties, ApplicationContext context, SetupMistakes mistakes) {
-        boolean shared = properties.isIgnoreUnmatchedNames();
+        boolean shared = properties.ignoreUnmatchedNames();
         return () -> {
             List<PathRule> limits = PathRule.allOf(rules);
             if (!limits.isEmpty()) {
