@@ -39,6 +39,11 @@ public final class SetupMistakes {
         found.putIfAbsent(problem, cure);
     }
 
+    /** False once start-up is bound to fail. It should then leave no trace in a store, since the settings are in doubt. */
+    public synchronized boolean isEmpty() {
+        return found.isEmpty();
+    }
+
     /** Runs a step, and adds the mistake if it throws one, also inside a bean's creation. Any other failure passes. */
     public void check(Runnable step) {
         attempt(() -> {

@@ -1,4 +1,6 @@
 package dev.guard.spring.relay;
+import org.springframework.http.server.PathContainer;
+import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +14,7 @@ import org.springframework.web.server.adapter.ForwardedHeaderTransformer;
 import reactor.core.publisher.Mono;
 
 class ForwardedPrefixTest {
-    private static String pathThatGuardSees(MockServerHttpRequest.BaseBuilder<?> request, String basePath) {
+    private static Stream<String> pathsThatGuardSees(MockServerHttpRequest.BaseBuilder<?> request, String basePath) {
         MockServerHttpRequest sent = request.build();
         ServerWebExchange exchange = MockServerWebExchange.from(sent)
                 .mutate()
@@ -21,16 +23,16 @@ class ForwardedPrefixTest {
         new ReactiveGatewayFilter(basePath)
                 .filter(exchange, passed -> Mono.empty())
                 .block();
-        return new ExchangeTokenRequest(exchange).path().readings().get(0).value();
+        return new ExchangeTokenRequest(exchange).path().readings().stream().map(PathContainer::value);
     }
 
     @Test
-    void aGatewayIsCheckedOnThePathThatItRoutesBy() {
-        assertThat(pathThatGuardSees(
+    void aGatewayIsCheckedOnEachPathThatItRoutesBy() {
+        assertThat(pathsThatGuardSees(
                         MockServerHttpRequest.get("http://shop/docs/x").header("X-Forwarded-Prefix", "/orders"), ""))
-                .isEqualTo("/orders/docs/x");
-        assertThat(pathThatGuardSees(
+                .containsExactly("/docs/x", "/orders/docs/x");
+        assertThat(pathsThatGuardSees(
                         MockServerHttpRequest.get("http://shop/api/docs/x").contextPath("/api"), "api/"))
-                .isEqualTo("/docs/x");
+                .containsExactly("/docs/x");
     }
 }

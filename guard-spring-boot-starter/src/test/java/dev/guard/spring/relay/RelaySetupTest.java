@@ -1,4 +1,5 @@
 package dev.guard.spring.relay;
+import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -87,6 +88,16 @@ class RelaySetupTest {
 
         assertStops(wrong, "not a service's name");
         assertStops(wrong, "Set spring.application.name");
+    }
+
+    @Test
+    void underLazyInitializationTheRelaysMistakesAreListedWithTheOthers() {
+        runner.withInitializer(
+                        context -> context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
+                .withPropertyValues("guard.auth.relay-to[0]=*", "spring.application.name=", "guard.auth.token-ttl=30")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll("not a service's name", "Set spring.application.name", "token-ttl"));
     }
 
     @Test

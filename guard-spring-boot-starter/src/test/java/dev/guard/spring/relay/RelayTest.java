@@ -356,6 +356,18 @@ class RelayTest {
         assertThat(web.get(stranger.url("/"))).isEqualTo(200);
     }
 
+    @Test
+    void aWebClientsOwnDefaultsDoNotHideItsConnector() {
+        Sender web = Clients.of(clients.webClient()
+                .defaultRequest(request -> {})
+                .clientConnector(RelaySetupTest.jdkConnector(HttpClient.Redirect.NEVER))
+                .build());
+
+        asAnn(200, () -> web.get(listed.url("/")));
+
+        assertThat(listed.last().header(USER)).isNotEmpty();
+    }
+
     private static final class UnknownRequest extends MockClientHttpRequest {
         UnknownRequest(URI url, HttpMethod method) {
             super(method, url);

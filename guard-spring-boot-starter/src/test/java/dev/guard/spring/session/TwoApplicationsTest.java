@@ -1,4 +1,5 @@
 package dev.guard.spring.session;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -47,6 +48,23 @@ class TwoApplicationsTest {
         assertStarts(application("", "b"));
         assertStarts(application("shop", "c"));
         assertStarts(application("tickets", "c"));
+    }
+
+    @Test
+    void aBadSecretIsNeitherCalledAStrangersNorRecorded() {
+        String own = "guard.redis.key-prefix=bad-secret:";
+        assertStarts(application("shop", "a").withPropertyValues(own));
+
+        for (String name : List.of("orders", "shop")) {
+            application(name, "")
+                    .withPropertyValues(own)
+                    .run(context -> assertThat(context)
+                            .getFailure()
+                            .hasMessageContaining("guard.auth.secret has no value")
+                            .hasMessageNotContaining("realm"));
+        }
+
+        assertStarts(application("orders", "a").withPropertyValues(own));
     }
 
     @Test

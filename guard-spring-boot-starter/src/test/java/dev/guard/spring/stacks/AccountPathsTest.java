@@ -1,4 +1,5 @@
 package dev.guard.spring.stacks;
+import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -58,9 +59,15 @@ class AccountPathsTest {
         void feedback() {}
     }
 
+    @RestController
+    static class Versions {
+        @GetMapping({"/api/{version}/desk", "/api/{version}/desk/users"})
+        void read() {}
+    }
+
     /** On each stack, gives what stopped start-up, or "started". */
-    private static Stream<String> outcomes(String setting, String more) {
-        Class<?>[] controllers = Stream.of(Staff.class, StaffHome.class, CatchAll.class, Files.class, Stated.class)
+    private static Stream<String> outcomes(String setting, String more, String... others) {
+        Class<?>[] controllers = Stream.of(Staff.class, StaffHome.class, CatchAll.class, Files.class, Stated.class, Versions.class)
                 .filter(type -> type == Staff.class || type.getSimpleName().equals(more))
                 .toArray(Class<?>[]::new);
         return Stream.<AbstractApplicationContextRunner<?, ?, ?>>of(
@@ -78,6 +85,7 @@ class AccountPathsTest {
                                     "guard.store=memory",
                                     "guard.auth.secret=" + "s".repeat(32),
                                     "guard.auth.accounts.staff." + setting)
+                            .withPropertyValues(others)
                             .run(context -> outcome.set(
                                     context.getStartupFailure() == null
                                             ? "started"
@@ -103,6 +111,7 @@ class AccountPathsTest {
             paths=/shop/boss/**      | CatchAll  | Write /boss/**
             paths=/boss/**，/orders  | CatchAll  | FULLWIDTH COMMA
             paths=/orders，/boss/**  | CatchAll  | FULLWIDTH COMMA
+            paths=/api/v1/desk       | Versions  | leaves out /api/{version}/desk/users
             path=/boss/**            |           | staff.paths
             """, quoteCharacter = '`')
     void aPathThatMissesItsRoutesStopsStartUpWithTheCure(String setting, String more, String cure) {
@@ -117,9 +126,18 @@ class AccountPathsTest {
             paths=/boss/users/7         |
             paths=/desk                 | Stated
             paths=/boss/**,/reports/**  | CatchAll
+            paths=/api/v1/desk/**       | Versions
             token-ttl=1h                |
             """)
     void aRightOneStarts(String setting, String more) {
         assertThat(outcomes(setting, more)).containsOnly("started");
+    }
+
+    @Test
+    void aRouteThatFallsToAWiderPatternOfAnotherAccountStopsStartUpToo() {
+        assertThat(outcomes("paths=/boss", "StaffHome", "guard.auth.accounts.member.paths=/**"))
+                .allSatisfy(message -> assertThat(message).contains("member account's tokens", "Write /boss/**"));
+        assertThat(outcomes("paths=/boss", "StaffHome", "guard.auth.accounts.member.paths=/boss/users/**"))
+                .containsOnly("started");
     }
 }

@@ -109,7 +109,7 @@ class PathSetupTest {
         WebAccounts accounts = new WebAccounts(
                 properties, ConfiguredAccount.all(properties, new StandardEnvironment(), mistakes), mistakes);
 
-        new LoginPathsCheck(accounts, app.bean(LoginRules.class), new RouteTable(app.context()), mistakes).run(false);
+        new LoginPathsCheck(accounts, app.bean(LoginRules.class), new RouteTable(app.context()), mistakes).run();
 
         mistakes.judge().ifPresent(found -> {
             throw found;

@@ -1,4 +1,5 @@
 package dev.guard.spring.stacks;
+import dev.guard.spring.internal.TestSlice;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -119,6 +120,15 @@ class WebFluxStartupTest {
                 login.withUserConfiguration(NoChain.class)
                         .withBean(ReactiveAuthenticationManager.class, () -> Mono::just),
                 "the bridge needs Spring MVC");
+    }
+
+    @Test
+    void aSliceMayLeaveTheApplicationsChainOut() {
+        runner.withPropertyValues(SECRET)
+                .withUserConfiguration(NoChain.class)
+                .withBean(ReactiveAuthenticationManager.class, () -> Mono::just)
+                .withBean(TestSlice.class)
+                .run(context -> assertThat(context).hasNotFailed());
     }
 
     @Test

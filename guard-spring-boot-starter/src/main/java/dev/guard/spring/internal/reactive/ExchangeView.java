@@ -70,12 +70,11 @@ public final class ExchangeView implements RequestView {
     /** The path that the request is routed by. */
     public static RoutedPath pathOf(ServerWebExchange exchange) {
         RequestPath path = exchange.getRequest().getPath();
-        return RoutedPath.passedOn(
-                exchange.getAttribute(WHOLE_PATH_ATTRIBUTE) == null ? path.pathWithinApplication() : path,
-                path.value());
+        RoutedPath own = RoutedPath.passedOn(path.pathWithinApplication(), path.value());
+        return exchange.getAttribute(WHOLE_PATH_ATTRIBUTE) == null ? own : own.alsoRoutedBy(path);
     }
 
-    /** Says that the request's context path came from the client, and is part of what it is routed by. */
+    /** Says that the request's context path came from the client, and that some routes match it too. */
     public static void routeByWholePath(ServerWebExchange exchange) {
         exchange.getAttributes().put(WHOLE_PATH_ATTRIBUTE, true);
     }

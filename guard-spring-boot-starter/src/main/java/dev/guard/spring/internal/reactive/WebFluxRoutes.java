@@ -21,14 +21,14 @@ import org.springframework.web.util.pattern.PathPattern;
 /** Lists the routes that WebFlux serves. */
 record WebFluxRoutes(ApplicationContext context) implements Routes {
 
-    private List<HandlerMapping> mappings() {
-        return context.getBeanProvider(HandlerMapping.class).stream().toList();
-    }
-
     @Override
-    public List<Mapping> mapped() {
+    public Listing list() {
+        List<HandlerMapping> mappings = context.getBeanProvider(HandlerMapping.class).stream().toList();
         List<Mapping> routes = new ArrayList<>();
-        for (HandlerMapping mapping : mappings()) {
+        List<Resource> folders = new ArrayList<>();
+        boolean complete = !mappings.isEmpty();
+        for (HandlerMapping mapping : mappings) {
+            complete &= Routes.isSprings(mapping);
             if (mapping instanceof RequestMappingInfoHandlerMapping annotated) {
                 annotated
                         .getHandlerMethods()
@@ -41,32 +41,18 @@ record WebFluxRoutes(ApplicationContext context) implements Routes {
             } else if (mapping instanceof AbstractUrlHandlerMapping byUrl) {
                 byUrl.getHandlerMap()
                         .forEach((path, handler) -> routes.add(Mapping.ofHandler(path.getPatternString(), handler)));
-            } else if (mapping instanceof RouterFunctionMapping functions && functions.getRouterFunction() != null) {
-                routes.addAll(routesOf(functions.getRouterFunction()));
-            }
-        }
-        return routes;
-    }
-
-    @Override
-    public Unlisted unlisted() {
-        List<Resource> folders = new ArrayList<>();
-        boolean complete = !mappings().isEmpty();
-        for (HandlerMapping mapping : mappings()) {
-            complete &= Routes.isSprings(mapping);
-            if (mapping instanceof AbstractUrlHandlerMapping byUrl) {
-                if (byUrl.getHandlerMap().get(byUrl.getPathPatternParser().parse("/**"))
-                        instanceof ResourceWebHandler files) {
+                if (byUrl.getHandlerMap().get(byUrl.getPathPatternParser().parse("/**")) instanceof ResourceWebHandler files) {
                     folders.addAll(files.getLocations());
                     // Its own resolver may answer any path, as for a single-page application.
                     complete &= files.getResourceResolvers().stream().allMatch(Routes::isSprings);
                 }
-            } else {
-                complete &=
-                        mapping instanceof RequestMappingInfoHandlerMapping || mapping instanceof RouterFunctionMapping;
+            } else if (!(mapping instanceof RouterFunctionMapping functions)) {
+                complete = false;
+            } else if (functions.getRouterFunction() != null) {
+                routes.addAll(routesOf(functions.getRouterFunction()));
             }
         }
-        return new Unlisted(folders, !complete);
+        return new Listing(routes, folders, complete);
     }
 
     static List<Mapping> routesOf(RouterFunction<?> function) {

@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.request;
+import java.util.stream.Stream;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
@@ -39,15 +40,17 @@ public final class RoutedPath {
 
     private final PathContainer sent;
     private final @Nullable String passedOn;
+    private final @Nullable RoutedPath other;
 
-    private RoutedPath(PathContainer sent, @Nullable String passedOn) {
+    private RoutedPath(PathContainer sent, @Nullable String passedOn, @Nullable RoutedPath other) {
         this.sent = sent;
         this.passedOn = passedOn;
+        this.other = other;
     }
 
     /** A path that this application answers by itself. */
     public static RoutedPath of(PathContainer sent) {
-        return new RoutedPath(sent, null);
+        return new RoutedPath(sent, null, null);
     }
 
     /**
@@ -56,7 +59,12 @@ public final class RoutedPath {
      * @param whole the path as it was sent, with any prefix
      */
     public static RoutedPath passedOn(PathContainer sent, String whole) {
-        return new RoutedPath(sent, whole);
+        return new RoutedPath(sent, whole, null);
+    }
+
+    /** The same request, which some of the application's routes match by another path. Both then count as readings. */
+    public RoutedPath alsoRoutedBy(PathContainer path) {
+        return new RoutedPath(sent, passedOn, of(path));
     }
 
     /** Parses a decoded path, or a route's pattern as if it were one. A semicolon in it starts no parameter. */
@@ -68,14 +76,17 @@ public final class RoutedPath {
     /** The path as it was sent, and then the most lenient server's reading if that differs. It has no final slash. */
     public List<PathContainer> readings() {
         String text = sent.value();
-        return (text.length() > 1 && text.endsWith("/")) || isAmbiguous(text)
+        List<PathContainer> own = (text.length() > 1 && text.endsWith("/")) || isAmbiguous(text)
                 ? List.of(sent, PathContainer.parsePath(normalized(text)))
                 : List.of(sent);
+        return other == null
+                ? own
+                : Stream.concat(own.stream(), other.readings().stream()).toList();
     }
 
     /** Whether patterns that open something apply. With a {@code ..} segment none does: it may lead to another folder. */
     public boolean isOpenedBy(List<PathPattern> patterns) {
-        if (!matches(patterns, sent)) {
+        if (!matches(patterns, sent) || (other != null && !other.isOpenedBy(patterns))) {
             return false;
         } else if (passedOn != null) {
             return !isAmbiguous(passedOn);

@@ -36,7 +36,7 @@ public final class RouteTable {
 
     public RouteTable(ApplicationContext context) {
         environment = context.getEnvironment();
-        Routes served = context.getBean(Routes.class);
+        Routes.Listing served = context.getBean(Routes.class).list();
         served.mapped().stream()
                 .filter(route -> !(route.path().equals(EVERYTHING) && FILE_HANDLERS.contains(route.name())))
                 .sorted(Comparator.comparing(Mapping::path))
@@ -46,9 +46,8 @@ public final class RouteTable {
             String base = environment.getProperty("management.endpoints.web.base-path", "/actuator");
             routes.add(new Mapping(withoutFinalSlash(base) + EVERYTHING, Route.ANY_METHOD, "the actuator", null));
         }
-        Routes.Unlisted unlisted = served.unlisted();
-        staticFolders = unlisted.staticFolders();
-        complete = !unlisted.anyPath();
+        staticFolders = served.staticFolders();
+        complete = served.complete();
     }
 
     /** In the order of their paths. */

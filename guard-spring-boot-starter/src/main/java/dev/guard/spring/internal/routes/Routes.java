@@ -12,28 +12,26 @@ public interface Routes {
 
     ApplicationContext context();
 
-    /** Controllers, actuator endpoints, router functions and static files. */
-    List<Mapping> mapped();
+    Listing list();
 
-    /** The same with Guard's checks on each, in the order of their paths. */
+    /** The listed routes with Guard's checks on each, in the order of their paths. */
     default List<Route> all() {
         List<RouteProtection> protections =
                 context().getBeanProvider(RouteProtection.class).stream().toList();
-        return mapped().stream()
+        return list().mapped().stream()
                 .sorted(Comparator.comparing(Mapping::path).thenComparing(Mapping::method))
                 .map(mapping -> mapping.describedBy(protections))
                 .toList();
     }
 
-    Unlisted unlisted();
-
     /**
-     * What the list cannot show.
+     * What the handler mappings tell.
      *
+     * @param mapped controllers, actuator endpoints, router functions and static files
      * @param staticFolders where the files are that the route {@code /**} serves
-     * @param anyPath whether some code, such as a gateway's, may answer paths that it does not tell
+     * @param complete false if some code, such as a gateway's, may answer paths that it does not tell
      */
-    record Unlisted(List<Resource> staticFolders, boolean anyPath) {}
+    record Listing(List<Mapping> mapped, List<Resource> staticFolders, boolean complete) {}
 
     /** Any other mapping or resolver may choose in a way of its own. */
     static boolean isSprings(Object component) {

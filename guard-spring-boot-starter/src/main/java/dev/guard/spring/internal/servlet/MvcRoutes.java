@@ -20,14 +20,14 @@ import org.springframework.web.servlet.resource.ResourceHttpRequestHandler;
 /** Lists the routes that Spring MVC serves. */
 public record MvcRoutes(ApplicationContext context) implements Routes {
 
-    private List<HandlerMapping> mappings() {
-        return context.getBeanProvider(HandlerMapping.class).stream().toList();
-    }
-
     @Override
-    public List<Mapping> mapped() {
+    public Listing list() {
+        List<HandlerMapping> mappings = context.getBeanProvider(HandlerMapping.class).stream().toList();
         List<Mapping> routes = new ArrayList<>();
-        for (HandlerMapping mapping : mappings()) {
+        List<Resource> folders = new ArrayList<>();
+        boolean complete = !mappings.isEmpty();
+        for (HandlerMapping mapping : mappings) {
+            complete &= Routes.isSprings(mapping);
             if (mapping instanceof RequestMappingInfoHandlerMapping annotated) {
                 annotated
                         .getHandlerMethods()
@@ -37,32 +37,19 @@ public record MvcRoutes(ApplicationContext context) implements Routes {
                                 handler)));
             } else if (mapping instanceof AbstractUrlHandlerMapping byUrl) {
                 byUrl.getHandlerMap().forEach((path, handler) -> routes.add(Mapping.ofHandler(path, handler)));
-            } else if (mapping instanceof RouterFunctionMapping functions && functions.getRouterFunction() != null) {
-                routes.addAll(routesOf(functions.getRouterFunction()));
-            }
-        }
-        return routes;
-    }
-
-    @Override
-    public Unlisted unlisted() {
-        List<Resource> folders = new ArrayList<>();
-        boolean complete = !mappings().isEmpty();
-        for (HandlerMapping mapping : mappings()) {
-            complete &= Routes.isSprings(mapping);
-            if (mapping instanceof AbstractUrlHandlerMapping byUrl) {
                 complete &= byUrl.getDefaultHandler() == null;
                 if (byUrl.getHandlerMap().get("/**") instanceof ResourceHttpRequestHandler files) {
                     folders.addAll(files.getLocations());
                     // Its own resolver may answer any path, as for a single-page application.
                     complete &= files.getResourceResolvers().stream().allMatch(Routes::isSprings);
                 }
-            } else {
-                complete &=
-                        mapping instanceof RequestMappingInfoHandlerMapping || mapping instanceof RouterFunctionMapping;
+            } else if (!(mapping instanceof RouterFunctionMapping functions)) {
+                complete = false;
+            } else if (functions.getRouterFunction() != null) {
+                routes.addAll(routesOf(functions.getRouterFunction()));
             }
         }
-        return new Unlisted(folders, !complete);
+        return new Listing(routes, folders, complete);
     }
 
     static List<Mapping> routesOf(RouterFunction<?> function) {

@@ -2,7 +2,6 @@ package dev.guard.spring.ratelimit.internal;
 
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.routes.RouteTable;
-import java.util.List;
 import java.util.Set;
 import org.springframework.web.util.pattern.PathPattern;
 
@@ -15,9 +14,8 @@ public final class LimitPathsCheck {
      *
      * @param shared whether the settings are meant for more routes than this application has
      */
-    public static void run(List<PathRule> limits, RouteTable routes, boolean shared, SetupMistakes mistakes) {
-        for (PathRule limit : limits) {
-            mistakes.check(limit::failIfMistaken);
+    public static void run(Rules rules, RouteTable routes, boolean shared, SetupMistakes mistakes) {
+        for (PathRule limit : PathRule.allOf(rules, mistakes)) {
             String property = limit.property("paths");
             for (PathPattern parsed : limit.patterns()) {
                 String pattern = parsed.getPatternString();

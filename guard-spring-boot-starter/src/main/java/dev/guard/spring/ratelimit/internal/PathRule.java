@@ -20,23 +20,26 @@ public final class PathRule {
     private final Rule rule;
     private final List<PathPattern> patterns;
     private final Set<String> methods = new TreeSet<>();
-    /** Kept for {@link LimitPathsCheck}, so that start-up goes on to find the other mistakes. */
-    private final SetupMistakes mistakes = new SetupMistakes();
 
-    private PathRule(Rule rule, LimitSettings settings) {
+    private PathRule(Rule rule, LimitSettings settings, SetupMistakes mistakes) {
         this.rule = rule;
         this.patterns =
                 PathPatterns.parse(property("paths"), settings.paths(), PathPatternParser.defaultInstance, mistakes);
-        settings.methods().forEach(method -> methods.add(method(method)));
+        settings.methods().forEach(method -> methods.add(method(method, mistakes)));
         if (methods.contains("GET")) {
             // MVC answers HEAD by running the GET handler.
             methods.add("HEAD");
         }
     }
 
-    public static List<PathRule> allOf(Rules rules) {
+    /** It leaves the mistakes for {@link LimitPathsCheck} to report. */
+    static List<PathRule> allOf(Rules rules) {
+        return allOf(rules, new SetupMistakes());
+    }
+
+    static List<PathRule> allOf(Rules rules, SetupMistakes mistakes) {
         return rules.onPaths().entrySet().stream()
-                .map(entry -> new PathRule(entry.getKey(), entry.getValue()))
+                .map(entry -> new PathRule(entry.getKey(), entry.getValue(), mistakes))
                 .toList();
     }
 
@@ -57,13 +60,7 @@ public final class PathRule {
                 .toList();
     }
 
-    void failIfMistaken() {
-        mistakes.judge().ifPresent(found -> {
-            throw found;
-        });
-    }
-
-    private String method(String text) {
+    private String method(String text, SetupMistakes mistakes) {
         String method = text.strip().toUpperCase(Locale.ROOT);
         if (Arrays.stream(HttpMethod.values()).noneMatch(known -> known.matches(method))) {
             mistakes.add(
@@ -77,7 +74,7 @@ public final class PathRule {
         return "guard.rate-limit.limits." + rule.limit().name() + "." + name;
     }
 
-    public Rule rule() {
+    Rule rule() {
         return rule;
     }
 

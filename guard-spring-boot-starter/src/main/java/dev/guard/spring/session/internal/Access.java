@@ -31,7 +31,7 @@ public record Access(
 
     static final Access UNSTATED = new Access(Kind.UNSTATED, List.of(), List.of(), List.of(), "");
 
-    public boolean needsService() {
+    boolean needsService() {
         return !callerChoices.isEmpty();
     }
 

@@ -1,4 +1,8 @@
 package dev.guard.spring.session.internal;
+import org.springframework.web.util.pattern.PathPatternParser;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.http.server.PathContainer;
+import java.util.List;
 
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,23 +21,25 @@ import org.springframework.web.method.HandlerMethod;
 
 /** Recognises the actuator's health endpoint. The path alone does not tell, since a controller may lie under it too. */
 public final class HealthProbes {
-    /** The paths of the endpoints, by whether they are health's. */
-    private final Supplier<Map<String, Boolean>> paths;
+    private record Endpoint(PathPattern paths, boolean isHealth) {}
+
+    /** The longest path comes first, since another endpoint may lie below health's. */
+    private final Supplier<List<Endpoint>> endpoints;
 
     public HealthProbes(ApplicationContext context) {
-        paths = SingletonSupplier.of(() -> Actuator.pathsIn(context))::obtain;
+        endpoints = SingletonSupplier.of(() -> Actuator.endpointsIn(context))::obtain;
     }
 
-    boolean include(@Nullable Object handler, Supplier<String> path) {
+    boolean include(@Nullable Object handler, Supplier<PathContainer> path) {
         if (!(handler instanceof HandlerMethod method)
                 || !isTheActuators(method.getBeanType().getName())) {
             return false;
         }
-        String below = path.get() + "/";
-        return paths.get().entrySet().stream()
-                .filter(endpoint -> below.startsWith(endpoint.getKey()))
-                .max(Comparator.comparingInt(endpoint -> endpoint.getKey().length()))
-                .map(Map.Entry::getValue)
+        PathContainer routed = path.get();
+        return endpoints.get().stream()
+                .filter(endpoint -> endpoint.paths().matches(routed))
+                .findFirst()
+                .map(Endpoint::isHealth)
                 .orElse(false);
     }
 
@@ -43,7 +49,7 @@ public final class HealthProbes {
 
     /** A class of its own, so that the rest loads without the actuator. */
     private static final class Actuator {
-        static Map<String, Boolean> pathsIn(ApplicationContext context) {
+        static List<Endpoint> endpointsIn(ApplicationContext context) {
             Map<String, Boolean> paths = new HashMap<>(Map.of("/livez/", true, "/readyz/", true));
             Binder binder = Binder.get(context.getEnvironment());
             binder.bind("management.endpoint.health.group", Bindable.mapOf(String.class, Group.class))
@@ -58,7 +64,10 @@ public final class HealthProbes {
                     paths.put(asFolder(health), true);
                 }
             });
-            return paths;
+            return paths.keySet().stream()
+                    .sorted(Comparator.comparingInt(String::length).reversed())
+                    .map(path -> new Endpoint(PathPatternParser.defaultInstance.parse(path + "**"), paths.get(path)))
+                    .toList();
         }
 
         private static String asFolder(String path) {

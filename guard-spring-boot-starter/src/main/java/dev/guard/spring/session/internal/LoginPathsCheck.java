@@ -14,14 +14,13 @@ import org.springframework.web.util.pattern.PathPattern;
 /**
  * Compares the login's path patterns with the application's routes.
  *
- * <p>A route that an account's {@code paths} miss falls to the default account, whose users may then open it. So each of
+ * <p>A route that an account's {@code paths} miss falls to another account, whose users may then open it. So each of
  * those patterns must be seen to work. A public path that matches nothing opens nothing, and applications rightly list such
  * paths, as for a console that is off in production. So that is a mistake only where it cannot be what was meant.
  */
 public final class LoginPathsCheck {
     private static final String FILE_NAME = ".*\\.\\w+";
-    private static final String OR_NAME_THE_ACCOUNT =
-            " If that route is for the default account, say so with @RequireLogin(account = \"default\").";
+    private static final String CATCH_ALL = "/[*{].*";
 
     private final WebAccounts accounts;
     private final LoginRules rules;
@@ -35,15 +34,10 @@ public final class LoginPathsCheck {
         this.mistakes = mistakes;
     }
 
-    /**
-     * Checks each pattern of each account.
-     *
-     * @param slice whether this is a test slice, which leaves most routes out
-     */
-    public void run(boolean slice) {
+    public void run() {
         accounts.names().forEach(name -> accounts.named(name).pathLists().forEach(this::checkOpenings));
         for (Claim claim : accounts.claims()) {
-            if (table.checkSigns(claim.property(), claim.pattern().getPatternString(), mistakes) && !slice) {
+            if (table.checkSigns(claim.property(), claim.pattern().getPatternString(), mistakes)) {
                 checkClaim(claim);
             }
         }
@@ -65,26 +59,33 @@ public final class LoginPathsCheck {
     private void checkClaim(Claim claim) {
         String pattern = claim.pattern().getPatternString();
         String has = claim.property() + " has '" + pattern + "', which ";
-        List<Mapping> unclaimed =
-                table.routes().stream().filter(this::fallsToTheDefault).toList();
-        boolean openEnded = RouteTable.isOpenEnded(pattern);
-        String whole = openEnded ? pattern : pattern.replaceFirst("/\\*?$", "") + "/**";
-
+        String whole = RouteTable.isOpenEnded(pattern) ? pattern : pattern.replaceFirst("/\\*?$", "") + "/**";
         PathPattern below = WebAccounts.ANY_CASE.parse(whole);
-        Optional<Mapping> leftOut =
-                unclaimed.stream().filter(route -> has(below, route)).findFirst();
+        List<Mapping> others = table.routes().stream()
+                .filter(route -> fallsToAnother(route, claim, below))
+                .toList();
+        boolean seen = table.routes().stream().anyMatch(route -> has(claim.pattern(), route.path()));
+
+        Optional<Mapping> leftOut = others.stream()
+                .filter(route -> has(below, route.path()) || (!seen && goesOnFrom(pattern, whole, route.path())))
+                .findFirst();
         if (leftOut.isPresent()) {
             mistakes.add(
-                    has + "leaves out " + leftOut.get().path()
-                            + ", so the default account's tokens would open that route.",
-                    "Write " + whole + "." + OR_NAME_THE_ACCOUNT);
-        } else if (table.routes().stream().noneMatch(route -> has(claim.pattern(), route))) {
-            checkUnseen(pattern, whole, has, unclaimed);
+                    has + "leaves out " + leftOut.get().path() + ", so the " + accountOf(leftOut.get())
+                            + " account's tokens would open that route.",
+                    "Write " + whole + "." + orNameTheAccount(leftOut.get()));
+        } else if (!seen) {
+            checkUnseen(pattern, whole, has, others);
         }
     }
 
+    /** As {@code /api/{version}/boss/users} goes on from {@code /api/v1/boss}. A catch-all route goes on from nothing. */
+    private static boolean goesOnFrom(String pattern, String whole, String route) {
+        return !route.matches(CATCH_ALL) && RouteTable.overlap(whole, route) && !RouteTable.overlap(pattern, route);
+    }
+
     /** For a pattern that has none of the listed routes. */
-    private void checkUnseen(String pattern, String whole, String has, List<Mapping> unclaimed) {
+    private void checkUnseen(String pattern, String whole, String has, List<Mapping> others) {
         if (!table.mayServe(pattern, Set.of())) {
             mistakes.add(has + "matches no route, so it protects nothing.", table.cureFor(pattern));
         } else if (table.withoutPrefix(pattern).isPresent()) {
@@ -95,14 +96,13 @@ public final class LoginPathsCheck {
             mistakes.add(
                     has + "leaves out the paths below it, and Guard cannot list what is served there.",
                     "Write " + whole + ".");
-        } else if (!table.hasFiles(pattern) && servedBy(pattern).allMatch(route -> route.matches("/[*{].*"))) {
-            // Only a catch-all route, or code that Guard cannot see into, may serve it. They would serve a misspelling
-            // too.
-            RouteTable.nearest(pattern, unclaimed)
+        } else if (!table.hasFiles(pattern) && servedBy(pattern).allMatch(route -> route.matches(CATCH_ALL))) {
+            // Only a catch-all route, or code that Guard cannot see into, may serve it. They would serve a typo too.
+            RouteTable.nearest(pattern, others)
                     .filter(route -> !RouteTable.overlap(pattern, route.path()))
                     .ifPresent(route -> mistakes.add(
                             has + "matches no route that Guard can list, and just misses " + route.path() + ".",
-                            "Correct it." + OR_NAME_THE_ACCOUNT));
+                            "Correct it." + orNameTheAccount(route)));
         }
     }
 
@@ -113,24 +113,42 @@ public final class LoginPathsCheck {
                 .filter(route -> !RouteTable.isOpenEnded(route) && RouteTable.overlap(pattern, route));
     }
 
-    private static boolean has(PathPattern pattern, Mapping route) {
-        return pattern.matches(RoutedPath.parseDecoded(route.path()));
+    private static boolean has(PathPattern pattern, String route) {
+        return pattern.matches(RoutedPath.parseDecoded(route));
     }
 
-    /** Whether nothing says whose route this is, and it is not declared open. */
-    private boolean fallsToTheDefault(Mapping route) {
+    /**
+     * Whether another account gets this route by default or by a wide pattern, and it is not declared open.
+     *
+     * @param below all that the claim may be meant for. Another account's pattern within that is there on purpose
+     */
+    private boolean fallsToAnother(Mapping route, Claim claim, PathPattern below) {
         Access access = mistakes.attempt(() -> rules.accessTo(route.handler())).orElse(Access.UNSTATED);
-        if (!access.account().isEmpty()) {
+        Claim owner = accounts.claimOn(pathOf(route));
+        if (!access.account().isEmpty()
+                || (owner != null
+                        && (owner.account().equals(claim.account())
+                                || has(below, owner.pattern().getPatternString())))) {
             return false;
         }
-        // Read as a path, the route /boss/** would seem to lie within /boss/*.
-        String path = RouteTable.isOpenEnded(route.path()) ? route.path() + "/**/**" : route.path();
-        WebAccount account = accounts.of(access, path);
-        return account.isDefault()
-                && switch (access.kind()) {
-                    case LOGIN -> true;
-                    case ANYONE, SERVICE -> false;
-                    case UNSTATED -> !account.isPublic(paths -> paths.covers(path));
-                };
+        return switch (access.kind()) {
+            case LOGIN -> true;
+            case ANYONE, SERVICE -> false;
+            case UNSTATED -> !accounts.of(access, pathOf(route)).isPublic(paths -> paths.covers(pathOf(route)));
+        };
+    }
+
+    /** Read as a path, the route {@code /boss/**} would seem to lie within a pattern for one segment below {@code /boss}. */
+    private static String pathOf(Mapping route) {
+        return RouteTable.isOpenEnded(route.path()) ? route.path() + "/**/**" : route.path();
+    }
+
+    private String accountOf(Mapping route) {
+        return accounts.of(Access.UNSTATED, pathOf(route)).name();
+    }
+
+    private String orNameTheAccount(Mapping route) {
+        return " If that route is for the %1$s account, say so with @RequireLogin(account = \"%1$s\")."
+                .formatted(accountOf(route));
     }
 }

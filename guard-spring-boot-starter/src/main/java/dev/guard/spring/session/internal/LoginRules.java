@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal;
+import dev.guard.spring.internal.request.RoutedPath;
 
 import static java.util.stream.Collectors.joining;
 
@@ -58,7 +59,7 @@ public final class LoginRules implements RouteProtection {
 
     /** A health probe is open to everyone. */
     public boolean isHealthProbe(@Nullable Object handler, TokenRequest request) {
-        return probes.include(handler, () -> request.path().readings().get(0).value());
+        return probes.include(handler, () -> request.path().readings().get(0));
     }
 
     /**
@@ -81,7 +82,7 @@ public final class LoginRules implements RouteProtection {
     public List<Check> checksOn(String pattern, Set<String> methods, @Nullable HandlerMethod handler) {
         Access access = accessTo(handler);
         WebAccount account = accounts.of(access, pattern);
-        if (!needsLogin(account, handler, paths -> paths.covers(pattern)) || probes.include(handler, () -> pattern)) {
+        if (!needsLogin(account, handler, paths -> paths.covers(pattern)) || probes.include(handler, () -> RoutedPath.parseDecoded(pattern))) {
             return List.of();
         }
         String needs = Stream.concat(

@@ -14,7 +14,7 @@ import org.springframework.http.ResponseCookie;
 import org.springframework.util.StringUtils;
 
 /** The optional cookie that carries the access token. */
-public final class SessionCookie {
+final class SessionCookie {
     private final SessionProperties.Cookie settings;
     private final String name;
     private final CrossSiteWrites crossSite;

@@ -17,7 +17,7 @@ public final class UserParameters {
         return parameter.nestedIfOptional().getNestedParameterType() == GuardUser.class;
     }
 
-    public static boolean requireLogin(HandlerMethod handler) {
+    static boolean requireLogin(HandlerMethod handler) {
         return Arrays.stream(handler.getMethodParameters())
                 .anyMatch(parameter -> isUser(parameter) && !parameter.isOptional());
     }

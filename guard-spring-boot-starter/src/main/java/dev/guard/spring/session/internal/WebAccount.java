@@ -38,7 +38,7 @@ public final class WebAccount {
         return name.equals(Sessions.DEFAULT_ACCOUNT);
     }
 
-    public SessionCookie cookie() {
+    SessionCookie cookie() {
         return cookie;
     }
 

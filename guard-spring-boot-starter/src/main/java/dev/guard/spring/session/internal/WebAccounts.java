@@ -103,9 +103,9 @@ public final class WebAccounts {
             return defaultAccount;
         }
         for (PathContainer reading : request.path().readings()) {
-            WebAccount account = claimantOf(reading);
-            if (account != null) {
-                return account;
+            Claim claim = claimOn(reading);
+            if (claim != null) {
+                return claim.account;
             }
         }
         return defaultAccount;
@@ -118,15 +118,22 @@ public final class WebAccounts {
 
     /** As {@link #of(Access, TokenRequest)}, for a route's own pattern. */
     WebAccount of(Access access, String pattern) {
-        return access.account().isEmpty()
-                ? Objects.requireNonNullElse(claimantOf(RoutedPath.parseDecoded(pattern)), defaultAccount)
-                : named(access.account());
+        if (!access.account().isEmpty()) {
+            return named(access.account());
+        }
+        Claim claim = claimOn(pattern);
+        return claim == null ? defaultAccount : claim.account;
     }
 
-    private @Nullable WebAccount claimantOf(PathContainer path) {
+    @Nullable
+    Claim claimOn(String pattern) {
+        return claimOn(RoutedPath.parseDecoded(pattern));
+    }
+
+    private @Nullable Claim claimOn(PathContainer path) {
         for (Claim claim : claims) {
             if (claim.pattern.matches(path)) {
-                return claim.account;
+                return claim;
             }
         }
         return null;

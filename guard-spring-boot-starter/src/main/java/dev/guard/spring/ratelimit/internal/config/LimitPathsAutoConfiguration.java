@@ -5,10 +5,8 @@ import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.routes.RouteTable;
 import dev.guard.spring.ratelimit.internal.LimitPathsCheck;
-import dev.guard.spring.ratelimit.internal.PathRule;
 import dev.guard.spring.ratelimit.internal.RateLimitProperties;
 import dev.guard.spring.ratelimit.internal.Rules;
-import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.ApplicationContext;
@@ -27,9 +25,8 @@ public final class LimitPathsAutoConfiguration {
             Rules rules, RateLimitProperties properties, ApplicationContext context, SetupMistakes mistakes) {
         boolean shared = properties.ignoreUnmatchedNames();
         return () -> {
-            List<PathRule> limits = PathRule.allOf(rules);
-            if (!limits.isEmpty()) {
-                LimitPathsCheck.run(limits, new RouteTable(context), shared, mistakes);
+            if (!rules.onPaths().isEmpty()) {
+                LimitPathsCheck.run(rules, new RouteTable(context), shared, mistakes);
             }
         };
     }

@@ -44,6 +44,9 @@ public final class PathLimits implements RequestCheck {
             return;
         }
         List<Rule> matching = PathRule.matching(paths, request.getMethod(), ServletPaths.of(request));
+        if (matching.isEmpty()) {
+            return;
+        }
         RequestView view = new ServletRequestView(request, response);
         List<Quota> refundable = enforcer.admit(matching, Call.of(view), true).onlyIfFailed();
         if (!refundable.isEmpty()) {

@@ -28,8 +28,8 @@ public final class ReactiveGatewayFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        // Spring can make a context path of a client's X-Forwarded-Prefix. The gateway's routes match it, so Guard's
-        // must.
+        // Spring can make a context path of a client's X-Forwarded-Prefix. The gateway's routes match the path
+        // with it, and controllers the path without it, so Guard must judge both.
         String contextPath = exchange.getRequest().getPath().contextPath().value();
         if (!contextPath.isEmpty() && !contextPath.equals("/" + basePath)) {
             ExchangeView.routeByWholePath(exchange);

@@ -32,7 +32,6 @@ import org.springframework.core.env.Environment;
     LoginRulesConfiguration.class,
     LoginCheckConfiguration.class,
     ReactiveLoginCheckConfiguration.class,
-    ServicesConfiguration.class,
     ServletServiceCheck.class,
     ReactiveServiceCheck.class,
     WebFluxSetupCheck.class,

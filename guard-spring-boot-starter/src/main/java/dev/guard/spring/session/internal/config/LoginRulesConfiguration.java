@@ -1,4 +1,6 @@
 package dev.guard.spring.session.internal.config;
+import dev.guard.spring.session.internal.ServiceCheck;
+import dev.guard.session.internal.ServiceTokens;
 
 import dev.guard.internal.support.Observer;
 import dev.guard.session.PermissionSource;
@@ -28,7 +30,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 import org.springframework.util.function.SingletonSupplier;
 
-/** The rules of the login check, which both web stacks share. */
+/** The rules of the login check and of {@code @RequireService}, which both web stacks share. */
 @Configuration(proxyBeanMethods = false)
 @Conditional(OnSpringWeb.class)
 @ConditionalOnBean(AuthSettings.class)
@@ -45,6 +47,11 @@ final class LoginRulesConfiguration {
     }
 
     @Bean
+    ServiceCheck guardServiceCheck(LoginRules rules, AccessRefusals refusals, ServiceTokens tokens) {
+        return new ServiceCheck(rules, tokens, refusals);
+    }
+
+    @Bean
     Permissions guardPermissions(ObjectProvider<PermissionSource> source, ObjectProvider<Permissions.Stated> stated) {
         return new Permissions(source, stated);
     }
@@ -57,11 +64,13 @@ final class LoginRulesConfiguration {
             Permissions permissions,
             SetupMistakes mistakes) {
         return () -> {
-            // A slice leaves the application's services out, and its tests state their users' permissions.
-            boolean slice = context.getBeanNamesForType(TestSlice.class).length > 0;
+            // A slice leaves most routes and all services out, and its tests state their users' permissions.
+            boolean slice = TestSlice.isIn(context);
             new LoginStartupCheck(context.getBeanFactory(), context.getEnvironment(), mistakes)
                     .checkAccounts(accounts.names(), slice || permissions.hasSource());
-            new LoginPathsCheck(accounts, rules, new RouteTable(context), mistakes).run(slice);
+            if (!slice) {
+                new LoginPathsCheck(accounts, rules, new RouteTable(context), mistakes).run();
+            }
         };
     }
 

@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal.config;
+import dev.guard.session.internal.ServiceTokens;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.session.AsyncSessions;
@@ -52,8 +53,18 @@ final class SessionsConfiguration {
     SetupCheck guardRealmCheck(
             AuthSettings settings, Backend backend, Environment environment, SetupMistakes mistakes) {
         String name = environment.getProperty("spring.application.name", "");
-        return () -> Applications.join(backend, name, settings.accounts().get(0).tokens())
-                .ifPresent(found -> mistakes.add(found.problem(), found.action()));
+        return () -> {
+            // After a mistake the realm may be misspelt, or the secret a stand-in. Neither may go on record.
+            if (mistakes.isEmpty()) {
+                Applications.join(backend, name, settings.tokens())
+                        .ifPresent(found -> mistakes.add(found.problem(), found.action()));
+            }
+        };
+    }
+
+    @Bean
+    ServiceTokens guardServiceTokens(AuthSettings settings, Backend backend) {
+        return new ServiceTokens(settings.tokens(), backend.clock());
     }
 
     @Bean

@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal.reactive;
+import dev.guard.spring.internal.TestSlice;
 
 import dev.guard.spring.internal.ConditionalOnWebFlux;
 import dev.guard.spring.internal.SetupCheck;
@@ -39,7 +40,8 @@ public final class WebFluxSetupCheck implements SetupCheck {
                             + " Spring Security.",
                     "Remove it, and read the user from ReactiveGuardContext.");
         }
-        if (beans.containsBean(LoginRules.CHECK_BEAN)
+        // A slice leaves the application's own chain out.
+        if (beans.containsBean(LoginRules.CHECK_BEAN) && !TestSlice.isIn(beans)
                 && has(SECURITY + "WebFilterChainProxy")
                 && !has(SECURITY + "SecurityWebFilterChain")) {
             mistakes.add(

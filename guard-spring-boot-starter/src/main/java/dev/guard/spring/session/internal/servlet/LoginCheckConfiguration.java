@@ -1,7 +1,7 @@
 package dev.guard.spring.session.internal.servlet;
 
 import dev.guard.session.Sessions;
-import dev.guard.spring.internal.SetupCheck;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.LoginRules;
@@ -45,7 +45,7 @@ public final class LoginCheckConfiguration {
     }
 
     @Bean
-    SetupCheck guardUserParameters(ObjectProvider<RequestMappingHandlerAdapter> adapters, AccessRefusals refusals) {
+    SmartInitializingSingleton guardUserParameters(ObjectProvider<RequestMappingHandlerAdapter> adapters, AccessRefusals refusals) {
         return () -> adapters.forEach(adapter -> GuardUserResolver.install(adapter, refusals));
     }
 }
