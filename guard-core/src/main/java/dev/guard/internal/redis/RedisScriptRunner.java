@@ -101,14 +101,13 @@ public final class RedisScriptRunner implements ScriptRunner, AutoCloseable {
 
     @Override
     public Optional<String> problem() {
+        if (closed) {
+            return Optional.of("Guard's connection to Redis is closed");
+        }
         return watchdog.breakers()
                 .map(Breaker::problem)
                 .filter(Objects::nonNull)
                 .findFirst();
-    }
-
-    public boolean isUp() {
-        return problem().isEmpty();
     }
 
     private CallBatcher batcherOf(Route route) {

@@ -39,12 +39,10 @@ public class Limiter implements TokenBuckets {
         BucketStore waitingStore = local;
         ScriptRunner redis = backend.redis().orElse(null);
         if (redis != null) {
-            PrefetchingBuckets shared = new PrefetchingBuckets(
-                    new RedisBuckets(redis, backend, zone), backend.clock());
+            PrefetchingBuckets shared = new PrefetchingBuckets(new RedisBuckets(redis, backend, zone), backend.clock());
             backend.onClear(shared::clear);
             store = shared;
-            waitingStore =
-                    shared.over(new RedisBuckets(new WaitingRunner(redis), backend, zone));
+            waitingStore = shared.over(new RedisBuckets(new WaitingRunner(redis), backend, zone));
         }
         this.blocking = new BucketOperations(waitingStore, local, refusals, policy, backend.observer());
         this.async = new BucketOperations(store, local, refusals, policy, backend.observer());

@@ -1,6 +1,6 @@
 package dev.guard.ratelimit.internal;
-import dev.guard.internal.redis.Backend;
 
+import dev.guard.internal.redis.Backend;
 import dev.guard.internal.redis.Reply;
 import dev.guard.internal.redis.Script;
 import dev.guard.internal.redis.ScriptRunner;

@@ -100,7 +100,7 @@ class OtherServersTest {
         try (RedisScriptRunner runner =
                 runner((script, withSource, keys, args) -> CompletableFuture.failedFuture(error))) {
             assertThat(runner.setupProblems()).singleElement().asString().contains("script_check_enable to 0");
-            assertThat(runner.isUp()).isFalse();
+            assertThat(runner.problem()).isPresent();
         }
     }
 
@@ -160,11 +160,11 @@ class OtherServersTest {
                 shards.set(List.of());
                 assertThat(Race.outcome(() -> runner.run(ECHO, List.of("other:a"), List.of("1"))))
                         .isEqualTo("store_unavailable");
-                await().until(() -> !runner.isUp());
+                await().until(() -> runner.problem().isPresent());
 
                 shards.set(List.of(redis, secondShard));
 
-                await().until(runner::isUp);
+                await().until(() -> runner.problem().isEmpty());
                 assertThat(runner.groupOf("a")).isNotEqualTo(runner.groupOf("b"));
             }
         }

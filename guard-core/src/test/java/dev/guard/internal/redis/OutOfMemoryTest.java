@@ -106,9 +106,9 @@ class OutOfMemoryTest {
         private static void goThroughAnOutage(RedisScriptRunner runner) {
             frozen = true;
             awaitRefusal(submit(runner, 10));
-            await().until(() -> !runner.isUp());
+            await().until(() -> runner.problem().isPresent());
             frozen = false;
-            await().until(runner::isUp);
+            await().until(() -> runner.problem().isEmpty());
         }
 
         private static void awaitRefusal(List<CompletableFuture<Reply>> calls) {

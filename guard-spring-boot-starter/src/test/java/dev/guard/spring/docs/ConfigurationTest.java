@@ -1,5 +1,4 @@
 package dev.guard.spring.docs;
-import org.springframework.boot.context.properties.bind.Binder;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.util.ClassUtils;
@@ -31,7 +31,8 @@ class ConfigurationTest {
     @ParameterizedTest
     @MethodSource("properties")
     void theMetadataHasADescriptionAndTheRealDefault(Property property) {
-        Object settings = new Binder(List.of()).bindOrCreate("none", ClassUtils.resolveClassName(property.owner(), null));
+        Object settings =
+                new Binder(List.of()).bindOrCreate("none", ClassUtils.resolveClassName(property.owner(), null));
         Object real = new DirectFieldAccessor(settings).getPropertyValue(property.field());
 
         assertThat(property.description()).endsWith(".").doesNotContain("{@");

@@ -1,10 +1,10 @@
 package dev.guard.spring.internal;
-import dev.guard.spring.session.internal.SessionProperties;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.guard.spring.ratelimit.internal.RateLimitProperties;
 import dev.guard.spring.session.internal.GuardAuthProperties;
+import dev.guard.spring.session.internal.SessionProperties;
 import dev.guard.spring.testing.WebApp;
 import java.time.Duration;
 import java.util.List;

@@ -1,15 +1,14 @@
 package dev.guard.spring.ratelimit;
-import org.springframework.context.support.GenericApplicationContext;
-import dev.guard.ratelimit.TokenBuckets;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.guard.ratelimit.TokenBuckets;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.annotation.RejectDuplicates;
 import dev.guard.spring.testing.WebApp;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -21,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 import reactor.core.publisher.Mono;
 

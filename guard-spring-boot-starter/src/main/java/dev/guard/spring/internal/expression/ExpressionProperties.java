@@ -1,11 +1,11 @@
 package dev.guard.spring.internal.expression;
-import org.springframework.boot.context.properties.bind.DefaultValue;
 
 import dev.guard.spring.internal.SetupException;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.Locale;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * The settings that key expressions read.

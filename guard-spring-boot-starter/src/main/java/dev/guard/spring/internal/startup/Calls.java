@@ -101,7 +101,9 @@ final class Calls {
                 .filter(each -> BridgeMethodResolver.findBridgedMethod(each).equals(method))
                 .map(each -> each.getName() + Type.getMethodDescriptor(each))
                 .collect(Collectors.toSet());
-        return calls.stream().filter(call -> call.isVirtual() && owners.contains(call.owner()) && signatures.contains(call.signature()));
+        return calls.stream()
+                .filter(call ->
+                        call.isVirtual() && owners.contains(call.owner()) && signatures.contains(call.signature()));
     }
 
     private static Set<String> namesOf(Class<?> type) {
@@ -178,8 +180,8 @@ final class Calls {
                     boolean isVirtual =
                             target.getTag() == Opcodes.H_INVOKEVIRTUAL || target.getTag() == Opcodes.H_INVOKEINTERFACE;
                     List<?> captured = top(Type.getArgumentTypes(descriptor).length);
-                    calls.add(
-                            new Call(target.getOwner(), target.getName() + target.getDesc(), isVirtual, captured, body));
+                    calls.add(new Call(
+                            target.getOwner(), target.getName() + target.getDesc(), isVirtual, captured, body));
                 }
             }
         }

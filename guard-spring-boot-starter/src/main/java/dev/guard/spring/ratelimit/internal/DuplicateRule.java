@@ -17,7 +17,7 @@ import java.util.function.Function;
  */
 public record DuplicateRule(Duplicates.Rule rule, Function<Call, String> key, String message) {
     /** Admits a call, without blocking. The future fails with the refusal, and the caller must end the lease. */
-    public CompletableFuture<Lease> begin(Call call, Duplicates duplicates) {
+    CompletableFuture<Lease> begin(Call call, Duplicates duplicates) {
         return Futures.onRefusal(Futures.start(() -> duplicates.begin(key.apply(call), rule)), refusal -> {
             throw worded(refusal);
         });

@@ -1,7 +1,7 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.ratelimit.internal.Limiter;
 
 import dev.guard.internal.redis.Backend;
+import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;

@@ -68,7 +68,7 @@ public final class Rules {
     }
 
     /** The limits that stand alone, each with its paths and methods. */
-    public Map<Rule, LimitSettings> onPaths() {
+    Map<Rule, LimitSettings> onPaths() {
         return onPaths;
     }
 

@@ -1,7 +1,7 @@
 package dev.guard.spring.redis.internal;
-import dev.guard.spring.internal.SetupException;
 
 import dev.guard.internal.redis.SetupProblem;
+import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

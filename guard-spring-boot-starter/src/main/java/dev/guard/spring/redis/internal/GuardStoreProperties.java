@@ -12,7 +12,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param store Where sessions, buckets and holds are kept. Memory suits one node, and is never chosen for you.
  */
 @ConfigurationProperties("guard")
-record GuardStoreProperties(@DefaultValue("redis") Store store, @DefaultValue Redis redis) {
+record GuardStoreProperties(
+        @DefaultValue("redis") Store store, @DefaultValue Redis redis) {
     enum Store {
         /** Shared by every node. */
         REDIS,

@@ -98,7 +98,7 @@ class ClusterTest {
 
                 await().pollInterval(Duration.ofMillis(10))
                         .during(Duration.ofMillis(300))
-                        .failFast(() -> !runner.isUp())
+                        .failFast(() -> runner.problem().isPresent())
                         .until(() -> outcome(runner, neighbour).equals("ok"));
             } finally {
                 source.commands().clusterSetSlotStable(slot);
@@ -133,7 +133,7 @@ class ClusterTest {
             cluster.masterOf(lost).freeze();
             assertThat(outcome(runner, lost)).isEqualTo("store_unavailable");
 
-            await().until(() -> !runner.isUp());
+            await().until(() -> runner.problem().isPresent());
             assertThat(outcome(runner, kept)).isEqualTo("ok");
             awaitService(runner, lost);
         }

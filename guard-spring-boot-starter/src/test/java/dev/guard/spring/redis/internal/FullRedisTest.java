@@ -54,7 +54,7 @@ class FullRedisTest {
 
         redis.commands().configSet("maxmemory", "0");
         assertThat(node.check(node.login("new"))).isEqualTo("ok");
-        await().until(node.runner()::isUp);
+        await().until(() -> node.runner().problem().isEmpty());
     }
 
     @Test

@@ -21,7 +21,7 @@ class LettuceTransportTest {
             node.sessions().kick("7");
 
             assertThat(node.check(tokens)).isEqualTo("session_revoked");
-            assertThat(node.runner().isUp()).isTrue();
+            assertThat(node.runner().problem()).isEmpty();
             assertThat(topology.masters().get(0).commands().info("commandstats").contains("cmdstat_getex"))
                     .isEqualTo(expected);
         }

@@ -95,7 +95,8 @@ class OutageTest {
                 int threads = ManagementFactory.getThreadMXBean().getThreadCount();
 
                 fault.begin(redis);
-                await().atMost(Duration.ofSeconds(30)).until(() -> !runner.isUp());
+                await().atMost(Duration.ofSeconds(30))
+                        .until(() -> runner.problem().isPresent());
                 await().during(OUTAGE)
                         .atMost(OUTAGE.plusSeconds(30))
                         .untilAsserted(() -> assertThatThrownBy(() -> count(runner, "guard:n"))

@@ -67,14 +67,14 @@ class OverloadTest {
                     CALLERS + 1,
                     caller -> caller < CALLERS
                             ? calls.apply(caller)
-                            : Stream.generate(() -> node.runner().isUp() ? node.check(bystander) : "down")
+                            : Stream.generate(() -> node.runner().problem().isEmpty() ? node.check(bystander) : "down")
                                     .limit(4)
                                     .distinct()
                                     .toList());
 
             assertThat(Set.copyOf(outcomes.subList(0, CALLERS))).containsExactly(List.of("ok", "rate_limited", "ok"));
             assertThat(outcomes.get(CALLERS)).containsExactly("ok");
-            assertThat(node.runner().isUp()).isTrue();
+            assertThat(node.runner().problem()).isEmpty();
             assertThat(node.buckets().peek("hot", PLENTY).remaining()).isEqualTo(1_000_000 - 2 * (CALLERS + 1));
         }
     }
@@ -92,7 +92,7 @@ class OverloadTest {
                     300,
                     caller -> IntStream.range(0, 3)
                             .mapToObj(round -> node.take("empty:" + (3 * caller + round), ONE) + " "
-                                    + node.runner().isUp())
+                                    + node.runner().problem().isEmpty())
                             .toList());
 
             assertThat(outcomes.stream().flatMap(List::stream).distinct())
@@ -110,7 +110,7 @@ class OverloadTest {
             relay.setRoundTrip(Duration.ofMillis(450));
 
             try (Load unused = new Load(8, thread -> node.take("hot", PLENTY))) {
-                await().until(() -> !node.runner().isUp());
+                await().until(() -> node.runner().problem().isPresent());
             }
             assertThat(node.take("a", ONE)).isEqualTo("ok");
         }

@@ -137,7 +137,7 @@ class ProxyTest {
 
             topology.masters().forEach(RedisServer::restart);
 
-            await().until(node.runner()::isUp);
+            await().until(() -> node.runner().problem().isEmpty());
             assertThat(node.check(node.login("ann"))).isEqualTo("ok");
         }
     }

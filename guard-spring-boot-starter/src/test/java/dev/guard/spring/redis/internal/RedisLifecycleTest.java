@@ -104,6 +104,7 @@ class RedisLifecycleTest {
                                 redis.commands().clientList().lines().count() == 1);
                         await().until(() -> others.containsAll(guardsThreads()));
                         assertThat(user.call()).isEqualTo("store_unavailable");
+                        assertThat(context.getBean(RedisLink.class).problem()).isPresent();
                         context.start();
 
                         assertThat(user.outcomes).containsExactly("create ok", "start ok", "stop ok", "start ok");

@@ -1,7 +1,4 @@
 package dev.guard.spring.redis.internal;
-import java.time.Duration;
-import dev.guard.ratelimit.CalendarPeriod;
-import dev.guard.ratelimit.Limit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.ratelimit.CalendarPeriod;
+import dev.guard.ratelimit.Limit;
 import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
@@ -20,6 +19,7 @@ import dev.guard.testing.RedisServer;
 import dev.guard.testing.ServerProcess;
 import io.lettuce.core.AclSetuserArgs;
 import io.lettuce.core.protocol.CommandType;
+import java.time.Duration;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

@@ -1,7 +1,7 @@
 package dev.guard.spring.actuate.internal.config;
-import org.springframework.boot.context.properties.bind.DefaultValue;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * The actuator endpoint's settings.

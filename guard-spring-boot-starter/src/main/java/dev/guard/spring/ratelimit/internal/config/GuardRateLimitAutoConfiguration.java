@@ -136,6 +136,12 @@ public final class GuardRateLimitAutoConfiguration {
         }
 
         @Bean
+        @ConditionalOnMissingBean(name = "guardUserPathLimits")
+        PathLimits guardUserPathLimits(Rules rules, Enforcer enforcer) {
+            return new PathLimits(CheckOrder.USER_PATH_LIMITS, rules, enforcer);
+        }
+
+        @Bean
         RouteProtection guardLimitedRoutes(Rules rules) {
             return new LimitedRoutes(rules);
         }

@@ -5,7 +5,6 @@ import dev.guard.spring.internal.SetupAutoConfiguration;
 import dev.guard.spring.internal.expression.KeyExpressionsAutoConfiguration;
 import dev.guard.spring.internal.startup.SetupChecksAutoConfiguration;
 import dev.guard.spring.ratelimit.internal.config.GuardRateLimitAutoConfiguration;
-import dev.guard.spring.ratelimit.internal.config.GuardUserLimitAutoConfiguration;
 import dev.guard.spring.ratelimit.internal.config.LimitPathsAutoConfiguration;
 import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
 import dev.guard.spring.session.internal.config.GuardSessionAutoConfiguration;
@@ -23,7 +22,6 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
     KeyExpressionsAutoConfiguration.class,
     GuardSessionAutoConfiguration.class,
     GuardRateLimitAutoConfiguration.class,
-    GuardUserLimitAutoConfiguration.class,
     LimitPathsAutoConfiguration.class,
     GuardGateAutoConfiguration.class,
     SliceDatabase.class
