@@ -1,4 +1,5 @@
 package dev.guard.spring.stacks;
+import dev.guard.spring.session.internal.SessionProperties;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -8,7 +9,7 @@ import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.routes.RouteTable;
 import dev.guard.spring.internal.servlet.MvcRoutes;
-import dev.guard.spring.session.internal.ConfiguredAccount;
+import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.GuardAuthProperties;
 import dev.guard.spring.session.internal.LoginPathsCheck;
 import dev.guard.spring.session.internal.LoginRules;
@@ -103,11 +104,10 @@ class PathSetupTest {
     }
 
     private static void open(String pattern) {
-        GuardAuthProperties properties = new GuardAuthProperties();
-        properties.setPublicPaths(List.of(pattern));
+        SessionProperties defaults = new SessionProperties();
+        defaults.setPublicPaths(List.of(pattern));
         SetupMistakes mistakes = new SetupMistakes();
-        WebAccounts accounts = new WebAccounts(
-                properties, ConfiguredAccount.all(properties, new StandardEnvironment(), mistakes), mistakes);
+        WebAccounts accounts = new AuthSettings(app.bean(GuardAuthProperties.class), defaults, new StandardEnvironment(), mistakes).webAccounts();
 
         new LoginPathsCheck(accounts, app.bean(LoginRules.class), new RouteTable(app.context()), mistakes).run();
 

@@ -26,9 +26,9 @@ public final class Relay {
             String ownName,
             boolean gateway,
             SetupMistakes mistakes) {
-        this.destinations = new Destinations(properties.getRelayTo(), mistakes);
-        this.userHeader = properties.getHeader().getName().strip();
-        this.scheme = properties.getHeader().getScheme().strip();
+        this.destinations = new Destinations(properties.relayTo(), mistakes);
+        this.userHeader = properties.header().name().strip();
+        this.scheme = properties.header().scheme().strip();
         this.serviceTokens = serviceTokens;
         this.ownName = ownName.strip();
         this.gateway = gateway;

@@ -27,21 +27,25 @@ public final class AuthSettings {
                     + " node as guard.auth.secret, such as through the environment variable GUARD_AUTH_SECRET.";
 
     private final GuardAuthProperties properties;
+    private final List<ConfiguredAccount> configured;
     private final Environment environment;
     private final SetupMistakes mistakes;
 
-    public AuthSettings(GuardAuthProperties properties, Environment environment, SetupMistakes mistakes) {
+    public AuthSettings(GuardAuthProperties properties, SessionProperties defaults, Environment environment, SetupMistakes mistakes) {
         this.mistakes = mistakes;
         this.properties = properties;
+        this.configured = ConfiguredAccount.all(properties, defaults, environment, mistakes);
         this.environment = environment;
     }
 
+    /** It needs Spring's web classes. */
+    public WebAccounts webAccounts() {
+        return new WebAccounts(properties, configured, mistakes);
+    }
+
     public List<AccountSettings> accounts() {
-        return ConfiguredAccount.all(properties, environment, mistakes).stream()
-                .map(account -> {
-                    TokenSettings tokens = tokens(account.prefix(), account.settings());
-                    return new AccountSettings(account.name(), policy(account.prefix(), account.settings()), tokens);
-                })
+        return configured.stream()
+                .map(account -> new AccountSettings(account.name(), policy(account.prefix(), account.settings()), tokens(account)))
                 .toList();
     }
 
@@ -62,27 +66,27 @@ public final class AuthSettings {
 
     /** The default account's. */
     public TokenSettings tokens() {
-        return tokens("guard.auth", properties);
+        return tokens(configured.get(0));
     }
 
-    private TokenSettings tokens(String prefix, SessionProperties account) {
-        List<String> secrets = new ArrayList<>(List.of(secret("secret", properties.getSecret())));
+    private TokenSettings tokens(ConfiguredAccount account) {
+        List<String> secrets = new ArrayList<>(List.of(secret("secret", properties.secret())));
         secrets.addAll(acceptedSecrets());
-        if (properties.getTokenCacheSize() < 0) {
+        if (properties.tokenCacheSize() < 0) {
             mistakes.add(
-                    "guard.auth.token-cache-size is " + properties.getTokenCacheSize() + ".", "Set it to 0 or more.");
+                    "guard.auth.token-cache-size is " + properties.tokenCacheSize() + ".", "Set it to 0 or more.");
         }
         return new TokenSettings(
                 secrets,
-                properties.getIssuer().strip(),
-                properties.getAudience().strip(),
-                properties.getRealm().strip(),
-                refresh(prefix, account.getRefresh()),
-                Math.max(0, properties.getTokenCacheSize()));
+                properties.issuer().strip(),
+                properties.audience().strip(),
+                properties.realm().strip(),
+                refresh(account.prefix(), account.settings().getRefresh()),
+                Math.max(0, properties.tokenCacheSize()));
     }
 
     private List<String> acceptedSecrets() {
-        List<String> secrets = new ArrayList<>(properties.getAcceptedSecrets());
+        List<String> secrets = new ArrayList<>(properties.acceptedSecrets());
         secrets.removeIf(String::isEmpty); // so that ${OLD_SECRET:} may stay between rotations
         String text = Binder.get(environment)
                 .bind("guard.auth.accepted-secrets", String.class)

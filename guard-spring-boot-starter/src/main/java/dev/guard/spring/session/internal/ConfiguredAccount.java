@@ -18,14 +18,14 @@ import org.springframework.core.env.Environment;
  *
  * @param prefix where they are written, such as {@code guard.auth.accounts.staff}
  */
-public record ConfiguredAccount(String name, String prefix, SessionProperties settings, List<String> paths) {
+record ConfiguredAccount(String name, String prefix, SessionProperties settings, List<String> paths) {
 
     /** The default account comes first. */
-    public static List<ConfiguredAccount> all(
-            GuardAuthProperties properties, Environment environment, SetupMistakes mistakes) {
+    static List<ConfiguredAccount> all(
+            GuardAuthProperties properties, SessionProperties defaults, Environment environment, SetupMistakes mistakes) {
         List<ConfiguredAccount> all = new ArrayList<>();
-        all.add(new ConfiguredAccount(Sessions.DEFAULT_ACCOUNT, "guard.auth", properties, List.of()));
-        for (String key : properties.getAccounts().keySet()) {
+        all.add(new ConfiguredAccount(Sessions.DEFAULT_ACCOUNT, "guard.auth", defaults, List.of()));
+        for (String key : properties.accounts().keySet()) {
             mistakes.check(() -> {
                 String name = nameOf(key);
                 if (all.stream().anyMatch(other -> other.name.equals(name))) {
@@ -34,7 +34,7 @@ public record ConfiguredAccount(String name, String prefix, SessionProperties se
                             "Spell each account's name in one way. The default account's settings go directly under guard.auth.");
                 }
                 ConfigurationPropertyName prefix = ConfigurationPropertyName.adapt("guard.auth.accounts." + name, '.');
-                AccountProperties settings = inheritedFrom(properties, name);
+                AccountProperties settings = inheritedFrom(defaults, name);
                 PropertyBinding.binder(environment, mistakes).bind(prefix, Bindable.ofInstance(settings));
                 all.add(new ConfiguredAccount(name, prefix.toString(), settings, settings.getPaths()));
             });
@@ -52,7 +52,7 @@ public record ConfiguredAccount(String name, String prefix, SessionProperties se
     }
 
     /** Binding changes a list in place, so none is shared with the default account. */
-    private static AccountProperties inheritedFrom(GuardAuthProperties defaults, String name) {
+    private static AccountProperties inheritedFrom(SessionProperties defaults, String name) {
         AccountProperties settings = new AccountProperties();
         BeanUtils.copyProperties(defaults, settings, "publicPaths");
         BeanUtils.copyProperties(defaults.getRefresh(), settings.getRefresh());

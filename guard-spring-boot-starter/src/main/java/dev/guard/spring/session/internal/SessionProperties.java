@@ -1,10 +1,15 @@
 package dev.guard.spring.session.internal;
+import org.springframework.boot.context.properties.ConfigurationProperties;
 
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The settings that each type of account has for itself. */
+/**
+ * The settings that each type of account has for itself. The bean has the default account's. It is no record, because
+ * Boot can bind a further account's settings over inherited ones only through setters.
+ */
+@ConfigurationProperties("guard.auth")
 public class SessionProperties {
     /** Which routes need a login: all that are not public, or only those with a RequireLogin annotation. */
     private Mode mode = Mode.ALL;

@@ -28,12 +28,12 @@ public final class TokenFinder {
     private final SessionCookie cookie;
 
     TokenFinder(GuardAuthProperties properties, SessionCookie cookie, SetupMistakes mistakes) {
-        this.header = name("guard.auth.header.name", properties.getHeader().getName(), mistakes);
-        String word = properties.getHeader().getScheme().strip();
+        this.header = name("guard.auth.header.name", properties.header().name(), mistakes);
+        String word = properties.header().scheme().strip();
         this.scheme = word.isEmpty() ? "" : word + " ";
         this.queryPaths =
-                PathList.of("guard.auth.query.paths", properties.getQuery().getPaths(), mistakes);
-        this.queryName = name("guard.auth.query.name", properties.getQuery().getName(), mistakes);
+                PathList.of("guard.auth.query.paths", properties.query().paths(), mistakes);
+        this.queryName = name("guard.auth.query.name", properties.query().name(), mistakes);
         this.cookie = cookie;
     }
 

@@ -16,17 +16,17 @@ public final class WebAccount {
     private final PathList sharedPublicPaths;
     private final PathList ownPublicPaths;
 
-    WebAccount(ConfiguredAccount account, GuardAuthProperties shared, SetupMistakes mistakes) {
+    WebAccount(ConfiguredAccount account, GuardAuthProperties shared, PathList sharedPublicPaths, SetupMistakes mistakes) {
         SessionProperties settings = account.settings();
         this.name = account.name();
         this.cookie = new SessionCookie(account, mistakes);
         this.tokens = new TokenFinder(shared, cookie, mistakes);
         this.refreshTokens = settings.getRefresh().isEnabled();
         this.denyByDefault = settings.getMode() == Mode.ALL;
-        this.sharedPublicPaths = PathList.of("guard.auth.public-paths", shared.getPublicPaths(), mistakes);
+        this.sharedPublicPaths = sharedPublicPaths;
         this.ownPublicPaths = PathList.of(
                 account.prefix() + ".public-paths",
-                settings == shared ? List.of() : settings.getPublicPaths(),
+                isDefault() ? List.of() : settings.getPublicPaths(),
                 mistakes);
     }
 

@@ -41,10 +41,11 @@ public final class WebAccounts {
     /** The most specific pattern comes first. */
     private final List<Claim> claims = new ArrayList<>();
 
-    public WebAccounts(GuardAuthProperties properties, List<ConfiguredAccount> all, SetupMistakes mistakes) {
+    WebAccounts(GuardAuthProperties properties, List<ConfiguredAccount> all, SetupMistakes mistakes) {
         Map<String, String> owners = new HashMap<>();
+        PathList shared = PathList.of("guard.auth.public-paths", all.get(0).settings().getPublicPaths(), mistakes);
         for (ConfiguredAccount configured : all) {
-            WebAccount account = new WebAccount(configured, properties, mistakes);
+            WebAccount account = new WebAccount(configured, properties, shared, mistakes);
             byName.put(account.name(), account);
             if (account.cookie().isEnabled()) {
                 refuseIfShared("the cookie " + account.cookie().name(), account, owners, mistakes);

@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal.config;
+import dev.guard.spring.session.internal.SessionProperties;
 
 import dev.guard.session.AsyncSessions;
 import dev.guard.session.Sessions;
@@ -26,7 +27,7 @@ import org.springframework.core.env.Environment;
 
 /** {@link Sessions} and the login check, which setting {@code guard.auth.secret} turns on. */
 @AutoConfiguration(after = GuardStoreAutoConfiguration.class)
-@EnableConfigurationProperties(GuardAuthProperties.class)
+@EnableConfigurationProperties({GuardAuthProperties.class, SessionProperties.class})
 @Import({
     SessionsConfiguration.class,
     LoginRulesConfiguration.class,

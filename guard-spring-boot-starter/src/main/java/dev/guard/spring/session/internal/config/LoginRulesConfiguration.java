@@ -12,8 +12,6 @@ import dev.guard.spring.internal.routes.RouteTable;
 import dev.guard.spring.session.internal.AccessReader;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.AuthSettings;
-import dev.guard.spring.session.internal.ConfiguredAccount;
-import dev.guard.spring.session.internal.GuardAuthProperties;
 import dev.guard.spring.session.internal.HealthProbes;
 import dev.guard.spring.session.internal.LoginPathsCheck;
 import dev.guard.spring.session.internal.LoginRules;
@@ -27,7 +25,6 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.core.env.Environment;
 import org.springframework.util.function.SingletonSupplier;
 
 /** The rules of the login check and of {@code @RequireService}, which both web stacks share. */
@@ -37,8 +34,8 @@ import org.springframework.util.function.SingletonSupplier;
 final class LoginRulesConfiguration {
 
     @Bean
-    WebAccounts guardWebAccounts(GuardAuthProperties properties, Environment environment, SetupMistakes mistakes) {
-        return new WebAccounts(properties, ConfiguredAccount.all(properties, environment, mistakes), mistakes);
+    WebAccounts guardWebAccounts(AuthSettings settings) {
+        return settings.webAccounts();
     }
 
     @Bean

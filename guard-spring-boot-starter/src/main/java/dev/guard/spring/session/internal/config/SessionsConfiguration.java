@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal.config;
+import dev.guard.spring.session.internal.SessionProperties;
 import dev.guard.session.internal.ServiceTokens;
 
 import dev.guard.internal.redis.Backend;
@@ -30,9 +31,9 @@ import org.springframework.core.env.Environment;
 @Conditional(OnAuthProperty.class)
 final class SessionsConfiguration {
     @Bean
-    AuthSettings guardAuthSettings(GuardAuthProperties properties, ApplicationContext context, SetupMistakes mistakes) {
+    AuthSettings guardAuthSettings(GuardAuthProperties properties, SessionProperties defaults, ApplicationContext context, SetupMistakes mistakes) {
         JjwtVersion.check(context.getClassLoader());
-        return new AuthSettings(properties, context.getEnvironment(), mistakes);
+        return new AuthSettings(properties, defaults, context.getEnvironment(), mistakes);
     }
 
     @Bean
