@@ -3,6 +3,7 @@ package dev.guard.spring.ratelimit.internal;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.routes.RouteTable;
 import java.util.Set;
+import org.springframework.context.ApplicationContext;
 import org.springframework.web.util.pattern.PathPattern;
 
 /** Stops start-up where a limit's path matches nothing, since the route that was meant then has no limit. */
@@ -14,7 +15,11 @@ public final class LimitPathsCheck {
      *
      * @param shared whether the settings are meant for more routes than this application has
      */
-    public static void run(Rules rules, RouteTable routes, boolean shared, SetupMistakes mistakes) {
+    public static void run(Rules rules, ApplicationContext context, boolean shared, SetupMistakes mistakes) {
+        if (rules.onPaths().isEmpty()) {
+            return;
+        }
+        RouteTable routes = new RouteTable(context);
         for (PathRule limit : PathRule.allOf(rules, mistakes)) {
             String property = limit.property("paths");
             for (PathPattern parsed : limit.patterns()) {

@@ -3,7 +3,6 @@ package dev.guard.spring.ratelimit.internal.config;
 import dev.guard.spring.internal.OnSpringWeb;
 import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
-import dev.guard.spring.internal.routes.RouteTable;
 import dev.guard.spring.ratelimit.internal.LimitPathsCheck;
 import dev.guard.spring.ratelimit.internal.RateLimitProperties;
 import dev.guard.spring.ratelimit.internal.Rules;
@@ -24,10 +23,6 @@ public final class LimitPathsAutoConfiguration {
     SetupCheck guardLimitPathsCheck(
             Rules rules, RateLimitProperties properties, ApplicationContext context, SetupMistakes mistakes) {
         boolean shared = properties.ignoreUnmatchedNames();
-        return () -> {
-            if (!rules.onPaths().isEmpty()) {
-                LimitPathsCheck.run(rules, new RouteTable(context), shared, mistakes);
-            }
-        };
+        return () -> LimitPathsCheck.run(rules, context, shared, mistakes);
     }
 }
