@@ -68,7 +68,7 @@ public final class Rules {
     }
 
     /** The limits that stand alone, each with its paths and methods. */
-    Map<Rule, LimitSettings> onPaths() {
+    public Map<Rule, LimitSettings> onPaths() {
         return onPaths;
     }
 
