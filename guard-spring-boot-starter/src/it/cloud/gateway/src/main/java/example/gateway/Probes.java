@@ -7,9 +7,10 @@ import java.io.StringWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.cloud.client.loadbalancer.reactive.LoadBalancedExchangeFilterFunction;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Profile;
 import org.springframework.context.event.EventListener;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -21,8 +22,8 @@ import reactor.core.publisher.Mono;
 /** What the test needs inside the gateway. */
 @RestController
 @Profile("probes")
-class Probes implements SmartInitializingSingleton {
-    private final List<Throwable> blockingCalls = new CopyOnWriteArrayList<>();
+class Probes {
+    private static final List<Throwable> blockingCalls = new CopyOnWriteArrayList<>();
     private final WebClient client;
 
     Probes(WebClient.Builder builder, LoadBalancedExchangeFilterFunction loadBalancer) {
@@ -35,12 +36,13 @@ class Probes implements SmartInitializingSingleton {
     }
 
     /**
-     * BlockHound goes in before the server's event loop starts, so that no method is rewritten while that loop runs it. It
-     * notes a blocking call and lets it go on, since code that caught an error might hide it.
+     * BlockHound goes in before any other bean is made, since on Boot 4 one of them starts the event loop. So no method is
+     * rewritten while that loop runs it. It notes a blocking call and lets it go on, since code that caught an error might
+     * hide it.
      */
-    @Override
-    public void afterSingletonsInstantiated() {
-        BlockHound.install(
+    @Bean
+    static BeanFactoryPostProcessor blockHound() {
+        return beans -> BlockHound.install(
                 builder -> builder.blockingMethodCallback(method -> blockingCalls.add(new Error(method.toString()))));
     }
 
