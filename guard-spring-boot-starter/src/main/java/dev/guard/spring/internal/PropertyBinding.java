@@ -1,4 +1,5 @@
 package dev.guard.spring.internal;
+import java.util.List;
 
 import java.time.Duration;
 import java.util.Arrays;
@@ -106,7 +107,10 @@ public final class PropertyBinding extends AbstractBindHandler {
                     formOf(target),
                     context);
         }
-        return null;
+        // For null, Boot would make no bean of a record. Further down, null leaves the default in place.
+        return context.getDepth() == 0 && target.getType().toClass().isRecord()
+                ? new Binder(List.of()).bindOrCreate(name, target, null)
+                : null;
     }
 
     private boolean reportsPlaceholder(ConfigurationPropertyName name, String text, BindContext context) {

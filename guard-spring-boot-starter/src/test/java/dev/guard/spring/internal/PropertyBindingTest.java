@@ -110,6 +110,13 @@ class PropertyBindingTest {
     }
 
     @Test
+    void aPropertiesClassWhoseWholeGroupIsEmptyHasItsDefaults() {
+        runner.withPropertyValues("guard=", "guard.rate-limit=")
+                .run(context -> assertThat(context.getBean(RateLimitProperties.class))
+                        .returns(100_000L, RateLimitProperties::maxLocalBuckets));
+    }
+
+    @Test
     void anEmptyGroupDoesNoHarmAndTheApplicationsOwnClassesAreBoundAsBootBindsThem() {
         runner.withUserConfiguration(Own.class)
                 .withPropertyValues("guard.redis=", "guard.captcha.life=30", "guard.captcha.template=${code}")
