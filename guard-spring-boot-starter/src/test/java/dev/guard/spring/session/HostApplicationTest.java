@@ -1,4 +1,13 @@
 package dev.guard.spring.session;
+import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.status;
+import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
+import org.springframework.test.web.servlet.setup.MockMvcBuilders;
+import dev.guard.session.Login;
+import dev.guard.session.Sessions;
+import org.springframework.boot.autoconfigure.web.servlet.WebMvcAutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 import static dev.guard.spring.session.Accounts.as;
 import static dev.guard.spring.session.Accounts.outcome;
@@ -65,6 +74,27 @@ class HostApplicationTest {
             assertThat(outcome(app.http().get("/pages/terms;v=1"))).isEqualTo("200");
             assertThat(outcome(app.http().get("/pages/terms%3Bdraft"))).isEqualTo("401 login_required");
         }
+    }
+
+    @Test
+    void aChildContextChecksTheSessionsOfItsParent() {
+        new ApplicationContextRunner()
+                .withConfiguration(WebApp.guard())
+                .withPropertyValues(Accounts.SECRET, "guard.store=memory")
+                .run(parent -> new WebApplicationContextRunner()
+                        .withParent(parent)
+                        .withConfiguration(WebApp.guard())
+                        .withConfiguration(AutoConfigurations.of(WebMvcAutoConfiguration.class))
+                        .withUserConfiguration(Accounts.class)
+                        .withPropertyValues(Accounts.SECRET, "guard.store=memory")
+                        .run(child -> {
+                            String token = child.getBean(Sessions.class).login(Login.of("ann")).accessToken();
+
+                            MockMvcBuilders.webAppContextSetup(child)
+                                    .build()
+                                    .perform(get("/private").header("Authorization", "Bearer " + token))
+                                    .andExpect(status().isOk());
+                        }));
     }
 
     @Test

@@ -1,4 +1,8 @@
 package dev.guard.spring.stacks;
+import org.springframework.web.servlet.function.ServerResponse;
+import org.springframework.web.servlet.function.RouterFunctions;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.context.annotation.Bean;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -65,9 +69,20 @@ class AccountPathsTest {
         void read() {}
     }
 
+    /** As a gateway's routes are. */
+    static class Functions {
+        @Bean
+        static RouterFunction<ServerResponse> routes() {
+            return RouterFunctions.route()
+                    .GET("/api/docs/**", request -> ServerResponse.ok().build())
+                    .GET("/api/**", request -> ServerResponse.ok().build())
+                    .build();
+        }
+    }
+
     /** On each stack, gives what stopped start-up, or "started". */
     private static Stream<String> outcomes(String setting, String more, String... others) {
-        Class<?>[] controllers = Stream.of(Staff.class, StaffHome.class, CatchAll.class, Files.class, Stated.class, Versions.class)
+        Class<?>[] controllers = Stream.of(Staff.class, StaffHome.class, CatchAll.class, Files.class, Stated.class, Versions.class, Functions.class)
                 .filter(type -> type == Staff.class || type.getSimpleName().equals(more))
                 .toArray(Class<?>[]::new);
         return Stream.<AbstractApplicationContextRunner<?, ?, ?>>of(
@@ -139,5 +154,10 @@ class AccountPathsTest {
                 .allSatisfy(message -> assertThat(message).contains("member account's tokens", "Write /boss/**"));
         assertThat(outcomes("paths=/boss", "StaffHome", "guard.auth.accounts.member.paths=/boss/users/**"))
                 .containsOnly("started");
+    }
+
+    @Test
+    void aRouteThatCannotNameItsAccountIsNoNearMiss() {
+        assertThat(outcomes("paths=/api/boss/**", "Functions").findFirst()).contains("started");
     }
 }

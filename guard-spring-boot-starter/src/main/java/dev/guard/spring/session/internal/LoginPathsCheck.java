@@ -98,7 +98,8 @@ public final class LoginPathsCheck {
                     "Write " + whole + ".");
         } else if (!table.hasFiles(pattern) && servedBy(pattern).allMatch(route -> route.matches(CATCH_ALL))) {
             // Only a catch-all route, or code that Guard cannot see into, may serve it. They would serve a typo too.
-            RouteTable.nearest(pattern, others)
+            // A near miss may be right after all, and only a controller method can say so.
+            RouteTable.nearest(pattern, others.stream().filter(route -> route.handler() != null).toList())
                     .filter(route -> !RouteTable.overlap(pattern, route.path()))
                     .ifPresent(route -> mistakes.add(
                             has + "matches no route that Guard can list, and just misses " + route.path() + ".",

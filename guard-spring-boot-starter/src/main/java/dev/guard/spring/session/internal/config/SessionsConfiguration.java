@@ -38,6 +38,7 @@ final class SessionsConfiguration {
 
     @Bean
     @Lazy(false) // A bad secret stops start-up, even under spring.main.lazy-initialization.
+    @ConditionalOnMissingBean // A child context has its parent's Sessions, so it must check against those.
     SessionEngine guardSessionEngine(
             AuthSettings settings,
             ApplicationContext context,
