@@ -1,12 +1,12 @@
 package dev.guard.spring.relay;
-import org.springframework.http.server.PathContainer;
-import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.guard.spring.relay.internal.reactive.ReactiveGatewayFilter;
 import dev.guard.spring.session.internal.reactive.ExchangeTokenRequest;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.http.server.PathContainer;
 import org.springframework.mock.http.server.reactive.MockServerHttpRequest;
 import org.springframework.mock.web.server.MockServerWebExchange;
 import org.springframework.web.server.ServerWebExchange;

@@ -1,5 +1,4 @@
 package dev.guard.spring.relay;
-import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.http.client.reactive.ClientHttpConnector;
@@ -92,8 +92,8 @@ class RelaySetupTest {
 
     @Test
     void underLazyInitializationTheRelaysMistakesAreListedWithTheOthers() {
-        runner.withInitializer(
-                        context -> context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
+        runner.withInitializer(context ->
+                        context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
                 .withPropertyValues("guard.auth.relay-to[0]=*", "spring.application.name=", "guard.auth.token-ttl=30")
                 .run(context -> assertThat(context)
                         .getFailure()

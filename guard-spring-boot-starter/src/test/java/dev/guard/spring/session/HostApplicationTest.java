@@ -1,18 +1,13 @@
 package dev.guard.spring.session;
-import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.status;
-import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
-import org.springframework.test.web.servlet.setup.MockMvcBuilders;
-import dev.guard.session.Login;
-import dev.guard.session.Sessions;
-import org.springframework.boot.autoconfigure.web.servlet.WebMvcAutoConfiguration;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 import static dev.guard.spring.session.Accounts.as;
 import static dev.guard.spring.session.Accounts.outcome;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
+import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.status;
 
+import dev.guard.session.Login;
+import dev.guard.session.Sessions;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Http;
 import org.junit.jupiter.api.Test;
@@ -26,8 +21,13 @@ import org.springframework.boot.actuate.autoconfigure.health.HealthContributorAu
 import org.springframework.boot.actuate.autoconfigure.health.HealthEndpointAutoConfiguration;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementContextAutoConfiguration;
 import org.springframework.boot.actuate.autoconfigure.web.servlet.ServletManagementContextAutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
+import org.springframework.boot.autoconfigure.web.servlet.WebMvcAutoConfiguration;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.test.web.servlet.setup.MockMvcBuilders;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurationSupport;
@@ -88,7 +88,9 @@ class HostApplicationTest {
                         .withUserConfiguration(Accounts.class)
                         .withPropertyValues(Accounts.SECRET, "guard.store=memory")
                         .run(child -> {
-                            String token = child.getBean(Sessions.class).login(Login.of("ann")).accessToken();
+                            String token = child.getBean(Sessions.class)
+                                    .login(Login.of("ann"))
+                                    .accessToken();
 
                             MockMvcBuilders.webAppContextSetup(child)
                                     .build()

@@ -4,8 +4,8 @@ import static dev.guard.spring.session.Accounts.outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.guard.spring.relay.internal.reactive.ReactiveGatewayFilter;
-import dev.guard.testing.Http;
 import dev.guard.spring.testing.WebApp;
+import dev.guard.testing.Http;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -71,7 +71,9 @@ class PathSpellingTest {
             Http customer = Accounts.as(app, "ann");
 
             assertThat(new int[] {
-                        behind("/actuator/health", app.http()).get("/actuator/beans").status(),
+                        behind("/actuator/health", app.http())
+                                .get("/actuator/beans")
+                                .status(),
                         behind("/public", app.http()).get("/private").status(),
                         behind("/orders", app.http()).get("/public/news").status(),
                         behind("/x", customer).get("/boss/users").status(),

@@ -1,5 +1,4 @@
 package dev.guard.spring.session;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
 import dev.guard.spring.session.internal.config.GuardSessionAutoConfiguration;
 import dev.guard.testing.RedisServer;
 import dev.guard.testing.ServerProcess;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;

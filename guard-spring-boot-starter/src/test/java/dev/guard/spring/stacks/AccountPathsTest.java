@@ -1,9 +1,4 @@
 package dev.guard.spring.stacks;
-import org.springframework.web.servlet.function.ServerResponse;
-import org.springframework.web.servlet.function.RouterFunctions;
-import org.springframework.web.servlet.function.RouterFunction;
-import org.springframework.context.annotation.Bean;
-import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +7,7 @@ import dev.guard.spring.annotation.RequireLogin;
 import dev.guard.spring.testing.WebApp;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -20,14 +16,18 @@ import org.springframework.boot.autoconfigure.web.servlet.WebMvcAutoConfiguratio
 import org.springframework.boot.test.context.runner.AbstractApplicationContextRunner;
 import org.springframework.boot.test.context.runner.ReactiveWebApplicationContextRunner;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.RouterFunctions;
+import org.springframework.web.servlet.function.ServerResponse;
 
 /** A route that an account's paths miss would take a customer's token, so each way to miss one stops start-up. */
 class AccountPathsTest {
     @RestController
     static class Staff {
-        @GetMapping({"/boss/users", "/boss/users/{id}", "/orders"})
+        @GetMapping({"/boss/users", "/boss/users/{id}", "/orders", "/open"})
         void read() {}
     }
 
@@ -82,7 +82,14 @@ class AccountPathsTest {
 
     /** On each stack, gives what stopped start-up, or "started". */
     private static Stream<String> outcomes(String setting, String more, String... others) {
-        Class<?>[] controllers = Stream.of(Staff.class, StaffHome.class, CatchAll.class, Files.class, Stated.class, Versions.class, Functions.class)
+        Class<?>[] controllers = Stream.of(
+                        Staff.class,
+                        StaffHome.class,
+                        CatchAll.class,
+                        Files.class,
+                        Stated.class,
+                        Versions.class,
+                        Functions.class)
                 .filter(type -> type == Staff.class || type.getSimpleName().equals(more))
                 .toArray(Class<?>[]::new);
         return Stream.<AbstractApplicationContextRunner<?, ?, ?>>of(
@@ -159,5 +166,14 @@ class AccountPathsTest {
     @Test
     void aRouteThatCannotNameItsAccountIsNoNearMiss() {
         assertThat(outcomes("paths=/api/boss/**", "Functions").findFirst()).contains("started");
+    }
+
+    @Test
+    void staticFilesBelowAPathAreLeftOutToo() {
+        String files = "spring.web.resources.static-locations=classpath:/dev/guard/spring/session/static/";
+
+        assertThat(outcomes("paths=/open", "", files))
+                .allSatisfy(message -> assertThat(message).contains("leaves out /open/**"));
+        assertThat(outcomes("paths=/open/**,/report.txt", "", files)).containsOnly("started");
     }
 }

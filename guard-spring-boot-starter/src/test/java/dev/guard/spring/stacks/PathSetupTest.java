@@ -1,5 +1,4 @@
 package dev.guard.spring.stacks;
-import dev.guard.spring.session.internal.SessionProperties;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -13,6 +12,7 @@ import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.GuardAuthProperties;
 import dev.guard.spring.session.internal.LoginPathsCheck;
 import dev.guard.spring.session.internal.LoginRules;
+import dev.guard.spring.session.internal.SessionProperties;
 import dev.guard.spring.session.internal.WebAccounts;
 import dev.guard.spring.testing.WebApp;
 import java.util.List;
@@ -107,7 +107,9 @@ class PathSetupTest {
         SessionProperties defaults = new SessionProperties();
         defaults.setPublicPaths(List.of(pattern));
         SetupMistakes mistakes = new SetupMistakes();
-        WebAccounts accounts = new AuthSettings(app.bean(GuardAuthProperties.class), defaults, new StandardEnvironment(), mistakes).webAccounts();
+        WebAccounts accounts = new AuthSettings(
+                        app.bean(GuardAuthProperties.class), defaults, new StandardEnvironment(), mistakes)
+                .webAccounts();
 
         new LoginPathsCheck(accounts, app.bean(LoginRules.class), new RouteTable(app.context()), mistakes).run();
 

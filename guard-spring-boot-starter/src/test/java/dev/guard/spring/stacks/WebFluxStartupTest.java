@@ -1,5 +1,4 @@
 package dev.guard.spring.stacks;
-import dev.guard.spring.internal.TestSlice;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +7,7 @@ import dev.guard.session.AsyncSessions;
 import dev.guard.session.GuardUser;
 import dev.guard.spring.GuardContext;
 import dev.guard.spring.annotation.RateLimiter;
+import dev.guard.spring.internal.TestSlice;
 import dev.guard.spring.session.PrincipalMapper;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.spring.web.RefusalFormat;

@@ -23,7 +23,8 @@ record WebFluxRoutes(ApplicationContext context) implements Routes {
 
     @Override
     public Listing list() {
-        List<HandlerMapping> mappings = context.getBeanProvider(HandlerMapping.class).stream().toList();
+        List<HandlerMapping> mappings =
+                context.getBeanProvider(HandlerMapping.class).stream().toList();
         List<Mapping> routes = new ArrayList<>();
         List<Resource> folders = new ArrayList<>();
         boolean complete = !mappings.isEmpty();
@@ -41,7 +42,8 @@ record WebFluxRoutes(ApplicationContext context) implements Routes {
             } else if (mapping instanceof AbstractUrlHandlerMapping byUrl) {
                 byUrl.getHandlerMap()
                         .forEach((path, handler) -> routes.add(Mapping.ofHandler(path.getPatternString(), handler)));
-                if (byUrl.getHandlerMap().get(byUrl.getPathPatternParser().parse("/**")) instanceof ResourceWebHandler files) {
+                if (byUrl.getHandlerMap().get(byUrl.getPathPatternParser().parse("/**"))
+                        instanceof ResourceWebHandler files) {
                     folders.addAll(files.getLocations());
                     // Its own resolver may answer any path, as for a single-page application.
                     complete &= files.getResourceResolvers().stream().allMatch(Routes::isSprings);

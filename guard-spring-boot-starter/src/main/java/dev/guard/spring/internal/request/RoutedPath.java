@@ -1,5 +1,4 @@
 package dev.guard.spring.internal.request;
-import java.util.stream.Stream;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
@@ -7,6 +6,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.UriUtils;

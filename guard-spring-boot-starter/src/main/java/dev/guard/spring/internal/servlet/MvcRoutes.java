@@ -22,7 +22,8 @@ public record MvcRoutes(ApplicationContext context) implements Routes {
 
     @Override
     public Listing list() {
-        List<HandlerMapping> mappings = context.getBeanProvider(HandlerMapping.class).stream().toList();
+        List<HandlerMapping> mappings =
+                context.getBeanProvider(HandlerMapping.class).stream().toList();
         List<Mapping> routes = new ArrayList<>();
         List<Resource> folders = new ArrayList<>();
         boolean complete = !mappings.isEmpty();

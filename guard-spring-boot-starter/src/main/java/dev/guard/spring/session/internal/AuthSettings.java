@@ -31,7 +31,11 @@ public final class AuthSettings {
     private final Environment environment;
     private final SetupMistakes mistakes;
 
-    public AuthSettings(GuardAuthProperties properties, SessionProperties defaults, Environment environment, SetupMistakes mistakes) {
+    public AuthSettings(
+            GuardAuthProperties properties,
+            SessionProperties defaults,
+            Environment environment,
+            SetupMistakes mistakes) {
         this.mistakes = mistakes;
         this.properties = properties;
         this.configured = ConfiguredAccount.all(properties, defaults, environment, mistakes);
@@ -45,7 +49,8 @@ public final class AuthSettings {
 
     public List<AccountSettings> accounts() {
         return configured.stream()
-                .map(account -> new AccountSettings(account.name(), policy(account.prefix(), account.settings()), tokens(account)))
+                .map(account -> new AccountSettings(
+                        account.name(), policy(account.prefix(), account.settings()), tokens(account)))
                 .toList();
     }
 
@@ -73,8 +78,7 @@ public final class AuthSettings {
         List<String> secrets = new ArrayList<>(List.of(secret("secret", properties.secret())));
         secrets.addAll(acceptedSecrets());
         if (properties.tokenCacheSize() < 0) {
-            mistakes.add(
-                    "guard.auth.token-cache-size is " + properties.tokenCacheSize() + ".", "Set it to 0 or more.");
+            mistakes.add("guard.auth.token-cache-size is " + properties.tokenCacheSize() + ".", "Set it to 0 or more.");
         }
         return new TokenSettings(
                 secrets,

@@ -22,7 +22,10 @@ record ConfiguredAccount(String name, String prefix, SessionProperties settings,
 
     /** The default account comes first. */
     static List<ConfiguredAccount> all(
-            GuardAuthProperties properties, SessionProperties defaults, Environment environment, SetupMistakes mistakes) {
+            GuardAuthProperties properties,
+            SessionProperties defaults,
+            Environment environment,
+            SetupMistakes mistakes) {
         List<ConfiguredAccount> all = new ArrayList<>();
         all.add(new ConfiguredAccount(Sessions.DEFAULT_ACCOUNT, "guard.auth", defaults, List.of()));
         for (String key : properties.accounts().keySet()) {

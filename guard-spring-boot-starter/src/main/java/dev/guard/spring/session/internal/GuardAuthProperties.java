@@ -40,7 +40,9 @@ public record GuardAuthProperties(
      * @param name The request header that carries the token.
      * @param scheme The word before the token, in any letter case. Empty for a bare token.
      */
-    public record Header(@DefaultValue("Authorization") String name, @DefaultValue("Bearer") String scheme) {}
+    public record Header(
+            @DefaultValue("Authorization") String name,
+            @DefaultValue("Bearer") String scheme) {}
 
     /**
      * A token in the URL, for clients that cannot set a header.
@@ -48,7 +50,9 @@ public record GuardAuthProperties(
      * @param paths Path patterns on which the token may come in the query string.
      * @param name The query parameter that carries the token.
      */
-    public record Query(@DefaultValue List<String> paths, @DefaultValue("token") String name) {}
+    public record Query(
+            @DefaultValue List<String> paths,
+            @DefaultValue("token") String name) {}
 
     @Override
     public String toString() {

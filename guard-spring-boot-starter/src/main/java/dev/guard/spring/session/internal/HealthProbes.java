@@ -1,11 +1,8 @@
 package dev.guard.spring.session.internal;
-import org.springframework.web.util.pattern.PathPatternParser;
-import org.springframework.web.util.pattern.PathPattern;
-import org.springframework.http.server.PathContainer;
-import java.util.List;
 
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +12,12 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.context.ApplicationContext;
+import org.springframework.http.server.PathContainer;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
 
 /** Recognises the actuator's health endpoint. The path alone does not tell, since a controller may lie under it too. */
 public final class HealthProbes {
@@ -64,9 +64,9 @@ public final class HealthProbes {
                     paths.put(asFolder(health), true);
                 }
             });
-            return paths.keySet().stream()
-                    .sorted(Comparator.comparingInt(String::length).reversed())
-                    .map(path -> new Endpoint(PathPatternParser.defaultInstance.parse(path + "**"), paths.get(path)))
+            return paths.entrySet().stream()
+                    .sorted(Map.Entry.comparingByKey(Comparator.comparingInt(String::length).reversed()))
+                    .map(path -> new Endpoint(PathPatternParser.defaultInstance.parse(path.getKey() + "**"), path.getValue()))
                     .toList();
         }
 

@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal;
+import dev.guard.spring.internal.Route;
 
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.RoutedPath;
@@ -61,7 +62,7 @@ public final class LoginPathsCheck {
         String has = claim.property() + " has '" + pattern + "', which ";
         String whole = RouteTable.isOpenEnded(pattern) ? pattern : pattern.replaceFirst("/\\*?$", "") + "/**";
         PathPattern below = WebAccounts.ANY_CASE.parse(whole);
-        List<Mapping> others = table.routes().stream()
+        List<Mapping> others = Stream.concat(table.routes().stream(), filesIn(whole))
                 .filter(route -> fallsToAnother(route, claim, below))
                 .toList();
         boolean seen = table.routes().stream().anyMatch(route -> has(claim.pattern(), route.path()));
@@ -77,6 +78,13 @@ public final class LoginPathsCheck {
         } else if (!seen) {
             checkUnseen(pattern, whole, has, others);
         }
+    }
+
+    /** A folder of static files counts as a route. A name with a dot may be a file's. */
+    private Stream<Mapping> filesIn(String whole) {
+        return whole.matches("[^*?{.]+/\\*\\*") && table.hasFiles(whole)
+                ? Stream.of(new Mapping(whole, Route.ANY_METHOD, "static files", null))
+                : Stream.empty();
     }
 
     /** As {@code /api/{version}/boss/users} goes on from {@code /api/v1/boss}. A catch-all route goes on from nothing. */
@@ -99,7 +107,11 @@ public final class LoginPathsCheck {
         } else if (!table.hasFiles(pattern) && servedBy(pattern).allMatch(route -> route.matches(CATCH_ALL))) {
             // Only a catch-all route, or code that Guard cannot see into, may serve it. They would serve a typo too.
             // A near miss may be right after all, and only a controller method can say so.
-            RouteTable.nearest(pattern, others.stream().filter(route -> route.handler() != null).toList())
+            RouteTable.nearest(
+                            pattern,
+                            others.stream()
+                                    .filter(route -> route.handler() != null)
+                                    .toList())
                     .filter(route -> !RouteTable.overlap(pattern, route.path()))
                     .ifPresent(route -> mistakes.add(
                             has + "matches no route that Guard can list, and just misses " + route.path() + ".",

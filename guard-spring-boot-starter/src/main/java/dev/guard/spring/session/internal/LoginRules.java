@@ -1,10 +1,10 @@
 package dev.guard.spring.session.internal;
-import dev.guard.spring.internal.request.RoutedPath;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.guard.spring.internal.RouteProtection;
 import dev.guard.spring.internal.aop.AnnotationScanner;
+import dev.guard.spring.internal.request.RoutedPath;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +82,8 @@ public final class LoginRules implements RouteProtection {
     public List<Check> checksOn(String pattern, Set<String> methods, @Nullable HandlerMethod handler) {
         Access access = accessTo(handler);
         WebAccount account = accounts.of(access, pattern);
-        if (!needsLogin(account, handler, paths -> paths.covers(pattern)) || probes.include(handler, () -> RoutedPath.parseDecoded(pattern))) {
+        if (!needsLogin(account, handler, paths -> paths.covers(pattern))
+                || probes.include(handler, () -> RoutedPath.parseDecoded(pattern))) {
             return List.of();
         }
         String needs = Stream.concat(

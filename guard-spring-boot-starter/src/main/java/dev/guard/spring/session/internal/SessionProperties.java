@@ -1,9 +1,9 @@
 package dev.guard.spring.session.internal;
-import org.springframework.boot.context.properties.ConfigurationProperties;
 
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.springframework.boot.context.properties.ConfigurationProperties;
 
 /**
  * The settings that each type of account has for itself. The bean has the default account's. It is no record, because

@@ -16,7 +16,8 @@ public final class WebAccount {
     private final PathList sharedPublicPaths;
     private final PathList ownPublicPaths;
 
-    WebAccount(ConfiguredAccount account, GuardAuthProperties shared, PathList sharedPublicPaths, SetupMistakes mistakes) {
+    WebAccount(
+            ConfiguredAccount account, GuardAuthProperties shared, PathList sharedPublicPaths, SetupMistakes mistakes) {
         SessionProperties settings = account.settings();
         this.name = account.name();
         this.cookie = new SessionCookie(account, mistakes);
@@ -25,9 +26,7 @@ public final class WebAccount {
         this.denyByDefault = settings.getMode() == Mode.ALL;
         this.sharedPublicPaths = sharedPublicPaths;
         this.ownPublicPaths = PathList.of(
-                account.prefix() + ".public-paths",
-                isDefault() ? List.of() : settings.getPublicPaths(),
-                mistakes);
+                account.prefix() + ".public-paths", isDefault() ? List.of() : settings.getPublicPaths(), mistakes);
     }
 
     public String name() {

@@ -43,7 +43,8 @@ public final class WebAccounts {
 
     WebAccounts(GuardAuthProperties properties, List<ConfiguredAccount> all, SetupMistakes mistakes) {
         Map<String, String> owners = new HashMap<>();
-        PathList shared = PathList.of("guard.auth.public-paths", all.get(0).settings().getPublicPaths(), mistakes);
+        PathList shared =
+                PathList.of("guard.auth.public-paths", all.get(0).settings().getPublicPaths(), mistakes);
         for (ConfiguredAccount configured : all) {
             WebAccount account = new WebAccount(configured, properties, shared, mistakes);
             byName.put(account.name(), account);

@@ -1,8 +1,8 @@
 package dev.guard.spring.relay.internal.config;
 
+import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.relay.internal.Relay;
 import org.springframework.beans.factory.BeanFactory;
-import dev.guard.spring.internal.SetupCheck;
 import org.springframework.util.function.SingletonSupplier;
 
 /**

@@ -41,7 +41,8 @@ final class Connectors {
         }
         throw Relay.mayLeak(
                 "A WebClient whose requests are of " + request.getClass(),
-                "Use Reactor Netty's connector (io.projectreactor.netty:reactor-netty-http), or the JDK's or Jetty's" + " with redirects off.");
+                "Use Reactor Netty's connector (io.projectreactor.netty:reactor-netty-http), or the JDK's or Jetty's"
+                        + " with redirects off.");
     }
 
     /** A class of its own, so that the rest loads without that library. */

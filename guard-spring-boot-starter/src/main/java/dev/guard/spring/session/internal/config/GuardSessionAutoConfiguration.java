@@ -1,5 +1,4 @@
 package dev.guard.spring.session.internal.config;
-import dev.guard.spring.session.internal.SessionProperties;
 
 import dev.guard.session.AsyncSessions;
 import dev.guard.session.Sessions;
@@ -11,6 +10,7 @@ import dev.guard.spring.internal.servlet.RequestChecksConfiguration;
 import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
 import dev.guard.spring.session.internal.GuardAuthProperties;
 import dev.guard.spring.session.internal.LoginStartupCheck;
+import dev.guard.spring.session.internal.SessionProperties;
 import dev.guard.spring.session.internal.reactive.ReactiveLoginCheckConfiguration;
 import dev.guard.spring.session.internal.reactive.ReactiveServiceCheck;
 import dev.guard.spring.session.internal.reactive.WebFluxSetupCheck;

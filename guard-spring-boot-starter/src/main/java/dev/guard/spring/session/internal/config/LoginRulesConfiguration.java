@@ -1,9 +1,8 @@
 package dev.guard.spring.session.internal.config;
-import dev.guard.spring.session.internal.ServiceCheck;
-import dev.guard.session.internal.ServiceTokens;
 
 import dev.guard.internal.support.Observer;
 import dev.guard.session.PermissionSource;
+import dev.guard.session.internal.ServiceTokens;
 import dev.guard.spring.internal.OnSpringWeb;
 import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
@@ -17,6 +16,7 @@ import dev.guard.spring.session.internal.LoginPathsCheck;
 import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.LoginStartupCheck;
 import dev.guard.spring.session.internal.Permissions;
+import dev.guard.spring.session.internal.ServiceCheck;
 import dev.guard.spring.session.internal.WebAccounts;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

@@ -1,6 +1,4 @@
 package dev.guard.spring.session.internal.config;
-import dev.guard.spring.session.internal.SessionProperties;
-import dev.guard.session.internal.ServiceTokens;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.session.AsyncSessions;
@@ -9,6 +7,7 @@ import dev.guard.session.Sessions;
 import dev.guard.session.Tokens;
 import dev.guard.session.internal.AccountSettings;
 import dev.guard.session.internal.Applications;
+import dev.guard.session.internal.ServiceTokens;
 import dev.guard.session.internal.SessionListener;
 import dev.guard.session.internal.StoredSessions;
 import dev.guard.spring.internal.SetupCheck;
@@ -16,6 +15,7 @@ import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.GuardAuthProperties;
 import dev.guard.spring.session.internal.SessionEngine;
+import dev.guard.spring.session.internal.SessionProperties;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -31,7 +31,11 @@ import org.springframework.core.env.Environment;
 @Conditional(OnAuthProperty.class)
 final class SessionsConfiguration {
     @Bean
-    AuthSettings guardAuthSettings(GuardAuthProperties properties, SessionProperties defaults, ApplicationContext context, SetupMistakes mistakes) {
+    AuthSettings guardAuthSettings(
+            GuardAuthProperties properties,
+            SessionProperties defaults,
+            ApplicationContext context,
+            SetupMistakes mistakes) {
         JjwtVersion.check(context.getClassLoader());
         return new AuthSettings(properties, defaults, context.getEnvironment(), mistakes);
     }

@@ -1,9 +1,9 @@
 package dev.guard.spring.session.internal.reactive;
-import dev.guard.spring.internal.TestSlice;
 
 import dev.guard.spring.internal.ConditionalOnWebFlux;
 import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.TestSlice;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.session.PrincipalMapper;
 import dev.guard.spring.session.internal.LoginRules;
@@ -41,7 +41,8 @@ public final class WebFluxSetupCheck implements SetupCheck {
                     "Remove it, and read the user from ReactiveGuardContext.");
         }
         // A slice leaves the application's own chain out.
-        if (beans.containsBean(LoginRules.CHECK_BEAN) && !TestSlice.isIn(beans)
+        if (beans.containsBean(LoginRules.CHECK_BEAN)
+                && !TestSlice.isIn(beans)
                 && has(SECURITY + "WebFilterChainProxy")
                 && !has(SECURITY + "SecurityWebFilterChain")) {
             mistakes.add(

@@ -1,7 +1,6 @@
 package dev.guard.spring.session.internal.servlet;
 
 import dev.guard.session.Sessions;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.LoginRules;
@@ -9,6 +8,7 @@ import dev.guard.spring.session.internal.Permissions;
 import dev.guard.spring.session.internal.SessionEngine;
 import dev.guard.spring.session.internal.WebAccounts;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -45,7 +45,8 @@ public final class LoginCheckConfiguration {
     }
 
     @Bean
-    SmartInitializingSingleton guardUserParameters(ObjectProvider<RequestMappingHandlerAdapter> adapters, AccessRefusals refusals) {
+    SmartInitializingSingleton guardUserParameters(
+            ObjectProvider<RequestMappingHandlerAdapter> adapters, AccessRefusals refusals) {
         return () -> adapters.forEach(adapter -> GuardUserResolver.install(adapter, refusals));
     }
 }
