@@ -65,8 +65,10 @@ public final class HealthProbes {
                 }
             });
             return paths.entrySet().stream()
-                    .sorted(Map.Entry.comparingByKey(Comparator.comparingInt(String::length).reversed()))
-                    .map(path -> new Endpoint(PathPatternParser.defaultInstance.parse(path.getKey() + "**"), path.getValue()))
+                    .sorted(Map.Entry.comparingByKey(
+                            Comparator.comparingInt(String::length).reversed()))
+                    .map(path -> new Endpoint(
+                            PathPatternParser.defaultInstance.parse(path.getKey() + "**"), path.getValue()))
                     .toList();
         }
 

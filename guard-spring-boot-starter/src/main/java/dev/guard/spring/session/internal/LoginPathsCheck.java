@@ -1,6 +1,6 @@
 package dev.guard.spring.session.internal;
-import dev.guard.spring.internal.Route;
 
+import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.request.RoutedPath;
 import dev.guard.spring.internal.routes.Mapping;
