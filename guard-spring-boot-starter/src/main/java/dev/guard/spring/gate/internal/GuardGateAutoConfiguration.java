@@ -124,7 +124,7 @@ public final class GuardGateAutoConfiguration {
     @Bean
     GateStartupCheck guardGateCheck(
             ConfigurableListableBeanFactory beans, GatedMethods methods, JdbcProperties jdbc, Environment environment) {
-        boolean configured = jdbc.getInitializeSchema() == Schema.Initialize.ALWAYS
+        boolean configured = jdbc.initializeSchema() == Schema.Initialize.ALWAYS
                 || PropertyBinding.binder(environment, SetupMistakes.of(beans))
                         .bind("guard.gate", GateProperties.class)
                         .isBound();

@@ -11,83 +11,48 @@ import java.time.Duration;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 
-/** How Guard uses the database of the gate's ledger. The connection itself is {@code spring.datasource.*}. */
+/**
+ * How Guard uses the database of the gate's ledger. The connection itself is {@code spring.datasource.*}.
+ *
+ * @param initializeSchema When Guard creates or migrates the gate's tables.
+ * @param tablePrefix What the names of the gate's tables start with, such as "guard_", or "sales." for another schema.
+ * @param timeout A buyer's whole wait for the database, queues included. Operators' calls have no deadline.
+ * @param dialect The SQL that the database speaks, for one that Guard does not know by its name, such as OceanBase or TiDB.
+ * @param maxConnectionsPerGate How many connections the buyers at one gate may hold at once. By default, three quarters of
+ *     the pool while they wait for its row.
+ */
 @ConfigurationProperties("guard.jdbc")
-class JdbcProperties {
+record JdbcProperties(
+        @DefaultValue("embedded") Schema.Initialize initializeSchema,
+        @DefaultValue("") String tablePrefix,
+        @DefaultValue("5s") Duration timeout,
+        @Nullable Dialect dialect,
+        @Nullable Integer maxConnectionsPerGate) {
     private static final Duration MIN_TIMEOUT = Duration.ofMillis(100);
     private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
     private static final Pattern PREFIX = Pattern.compile("([A-Za-z_]\\w{0,62}\\.)?([A-Za-z_]\\w{0,39})?");
 
-    /** When Guard creates or migrates the gate's tables. */
-    private Schema.Initialize initializeSchema = Schema.Initialize.EMBEDDED;
-
-    /** What the names of the gate's tables start with, such as "guard_", or "sales." for another schema. */
-    private String tablePrefix = "";
-
-    /** A buyer's whole wait for the database, queues included. Operators' calls have no deadline. */
-    private Duration timeout = Duration.ofSeconds(5);
-
-    /** The SQL that the database speaks, for one that Guard does not know by its name, such as OceanBase or TiDB. */
-    private @Nullable Dialect dialect;
-
-    /** How many connections the buyers at one gate may hold at once. By default, three quarters of the pool while they wait for its row. */
-    private @Nullable Integer maxConnectionsPerGate;
-
-    public Schema.Initialize getInitializeSchema() {
-        return initializeSchema;
-    }
-
-    public void setInitializeSchema(Schema.Initialize initializeSchema) {
-        this.initializeSchema = initializeSchema;
-    }
-
-    public String getTablePrefix() {
-        return tablePrefix;
-    }
-
-    public void setTablePrefix(String tablePrefix) {
-        this.tablePrefix = tablePrefix.strip();
-    }
-
-    public Duration getTimeout() {
-        return timeout;
-    }
-
-    public void setTimeout(Duration timeout) {
-        this.timeout = timeout;
-    }
-
-    public @Nullable Dialect getDialect() {
-        return dialect;
-    }
-
-    public void setDialect(@Nullable Dialect dialect) {
-        this.dialect = dialect;
-    }
-
-    public @Nullable Integer getMaxConnectionsPerGate() {
-        return maxConnectionsPerGate;
-    }
-
-    public void setMaxConnectionsPerGate(@Nullable Integer maxConnectionsPerGate) {
-        this.maxConnectionsPerGate = maxConnectionsPerGate;
+    JdbcProperties {
+        tablePrefix = tablePrefix.strip();
     }
 
     GateWaits waits(LedgerDatabase database, SetupMistakes mistakes) {
-        if (timeout.compareTo(MIN_TIMEOUT) < 0 || timeout.compareTo(MAX_TIMEOUT) > 0) {
+        boolean inRange = timeout.compareTo(MIN_TIMEOUT) >= 0 && timeout.compareTo(MAX_TIMEOUT) <= 0;
+        if (!inRange) {
             mistakes.add("guard.jdbc.timeout is out of range.", "Set it to between 100ms and 1h.");
-            timeout = new JdbcProperties().timeout;
         }
+        Duration wait = inRange ? timeout : MAX_TIMEOUT;
         if (maxConnectionsPerGate != null && maxConnectionsPerGate < 1) {
             mistakes.add("guard.jdbc.max-connections-per-gate is below 1.", "Set it to 1 or more, or remove it.");
         } else if (maxConnectionsPerGate != null) {
-            return new GateWaits(timeout, maxConnectionsPerGate, maxConnectionsPerGate);
+            return new GateWaits(wait, maxConnectionsPerGate, maxConnectionsPerGate);
         }
         // A quarter of the pool stays free of waits for one gate's row, for other gates and the rest of the
         // application.
         int pool = database.poolSize();
-        return new GateWaits(timeout, pool - Math.max(1, pool / 4), pool);
+        return new GateWaits(wait, pool - Math.max(1, pool / 4), pool);
     }
 
     Tables tables() {

@@ -33,10 +33,13 @@ final class LedgerConfiguration {
             GateProperties gate,
             JdbcProperties jdbc,
             SetupMistakes mistakes) {
-        GateDefaults defaults = mistakes.attempt(gate::defaults).orElseGet(new GateProperties()::defaults);
+        GateDefaults defaults = gate.defaults(mistakes);
         Schema schema = new Schema(jdbc.tables());
         DataSource dataSource = database.require();
-        mistakes.check(() -> schema.prepare(dataSource, jdbc.getInitializeSchema()));
+        // A start that is bound to fail changes no real database: its mistake may be a misspelt table prefix.
+        if (mistakes.isEmpty() || jdbc.initializeSchema() != Schema.Initialize.ALWAYS) {
+            mistakes.check(() -> schema.prepare(dataSource, jdbc.initializeSchema()));
+        }
         Backend backend = store.getObject();
         JdbcLedger ledger = new JdbcLedger(database.caller(), schema, backend);
         LedgerGates gates = new LedgerGates(backend, ledger, defaults, waits, CurrentPermit::released);

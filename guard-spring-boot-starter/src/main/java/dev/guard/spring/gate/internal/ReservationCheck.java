@@ -43,7 +43,8 @@ final class ReservationCheck {
 
     void check(Method method, Class<?> beanClass, SetupMistakes mistakes) {
         String where = GatedMethod.where(method);
-        if (inTestSlice()) {
+        // A slice has neither the application's services nor a transaction manager.
+        if (TestSlice.isIn(context)) {
             return;
         }
         if (!ReservationsConfiguration.hasHandler(context)) {
@@ -57,17 +58,12 @@ final class ReservationCheck {
     }
 
     void refuseWithNoTransaction(String where) {
-        if (!inTestSlice()) {
+        if (!TestSlice.isIn(context)) {
             throw new SetupException(
                     where
                             + " has payWithin, but no transaction on the ledger's database, so a crash could leave a reservation with no order.",
                     "Add @Transactional, with that database's transaction manager. To use the caller's transaction, give it propagation = MANDATORY.");
         }
-    }
-
-    /** A slice has neither the application's services nor a transaction manager. */
-    private boolean inTestSlice() {
-        return context.getBeanNamesForType(TestSlice.class).length > 0;
     }
 
     private static boolean hasDsTransaction(Method method, Class<?> beanClass) {

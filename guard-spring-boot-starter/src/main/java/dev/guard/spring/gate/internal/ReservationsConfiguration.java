@@ -45,10 +45,10 @@ final class ReservationsConfiguration {
             Sweeper sweeper,
             GateProperties properties,
             ApplicationContext context) {
-        String group = properties.reservationGroup(context.getEnvironment());
+        String group = properties.groupIn(context.getEnvironment());
         Supplier<ReservationHandler> handler = handlerIn(context);
         JdbcReservationLedger ledger = own.ledger().reservations();
-        boolean groupIsChosen = StringUtils.hasText(properties.getReservationGroup());
+        boolean groupIsChosen = StringUtils.hasText(properties.reservationGroup());
         LedgerReservations reservations = new LedgerReservations(
                 own.gates().services(),
                 ledger,
@@ -81,6 +81,6 @@ final class ReservationsConfiguration {
             return SingletonSupplier.of(() -> context.getBean(ReservationHandler.class));
         }
         // A test slice leaves out the application's services, and with them its handler and its orders.
-        return context.getBeanNamesForType(TestSlice.class).length > 0 ? () -> reservation -> {} : null;
+        return TestSlice.isIn(context) ? () -> reservation -> {} : null;
     }
 }

@@ -112,6 +112,18 @@ class SchemaTest {
     }
 
     @Test
+    void aStartThatIsBoundToFailChangesNoDatabase() {
+        String url = Database.MARIADB.create();
+        assertFails(
+                GateContexts.on(url)
+                        .withPropertyValues("guard.jdbc.initialize-schema=always", "guard.jdbc.table-prefx=guard_"),
+                "guard.jdbc.table-prefix");
+
+        assertThat(new JdbcTemplate(new DriverManagerDataSource(url)).queryForList("SHOW TABLES"))
+                .isEmpty();
+    }
+
+    @Test
     void missingTablesAreListedWithTheOtherMistakes() {
         assertFails(
                 GateContexts.on(Database.H2.create())

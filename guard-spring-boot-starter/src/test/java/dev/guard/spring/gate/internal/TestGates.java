@@ -5,6 +5,7 @@ import dev.guard.gate.Gates;
 import dev.guard.gate.Permit;
 import dev.guard.gate.ReservationEvent;
 import dev.guard.gate.ReservationHandler;
+import dev.guard.gate.internal.GateDefaults;
 import dev.guard.gate.internal.reservation.LedgerReservations;
 import dev.guard.gate.internal.reservation.ReservationSetup;
 import dev.guard.gate.internal.sale.GateWaits;
@@ -37,7 +38,12 @@ public final class TestGates {
         JdbcLedger ledger = new JdbcLedger(new CallersTransaction(dataSource), schema, backend);
         // Long enough that a busy machine is not taken for a locked row.
         GateWaits waits = new GateWaits(Duration.ofSeconds(30), 12, 16);
-        return new LedgerGates(backend, ledger, new GateProperties().defaults(), waits, CurrentPermit::released);
+        return new LedgerGates(
+                backend,
+                ledger,
+                new GateDefaults(Duration.ofSeconds(5), Duration.ofSeconds(30)),
+                waits,
+                CurrentPermit::released);
     }
 
     /** A node's reservations, which nothing sweeps. */
