@@ -99,6 +99,17 @@ class ServerSetupTest {
     }
 
     @Test
+    void evictionIsOneMistakeHoweverMuchIsKept() {
+        try (RedisServer redis = start(EVICTING)) {
+            with(redis, backend -> {
+                        backend.mustKeep("locks");
+                        return new Setup().on(backend);
+                    })
+                    .run(context -> assertThat(context).getFailure().message().containsOnlyOnce("allow-eviction"));
+        }
+    }
+
+    @Test
     void aRedisThatEvictsServesPlainBucketsOrAnApplicationThatAllowsIt(CapturedOutput log) {
         try (RedisServer redis = start(EVICTING)) {
             with(redis, Limiter::new).run(context -> assertThat(context).hasNotFailed());
