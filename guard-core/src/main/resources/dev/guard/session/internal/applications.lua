@@ -1,12 +1,12 @@
--- Records an application that has no realm, unless it is a stranger to those that are recorded. It is safe to run twice.
+-- Says whether an application that has no realm is a stranger to those that are recorded. It is safe to run twice.
 --
 -- keys   the list: a line "<name> <marks>" for each application, the latest to start first
--- args   this application's name; the marks of its secrets
+-- args   look, or add to record it too if it is no stranger; this application's name; the marks of its secrets
 -- Reply  empty; or the name of a recorded application, if none of them has this name or one of these marks
 local LIFE_MILLIS, MAX_NAMES = 30 * 86400000, 256
 
 function run(keys, args)
-  local name, marks = args[1], args[2]
+  local name, marks = args[2], args[3]
   local lines, stranger, related = { name .. ' ' .. marks }, nil, false
   for other, theirs in string.gmatch(redis.call('GET', keys[1]) or '', '(%S+) (%S+)') do
     if other == name then
@@ -21,7 +21,8 @@ function run(keys, args)
   end
   if stranger and not related then
     return { stranger }
+  elseif args[1] == 'add' then
+    set_until(keys[1], table.concat(lines, '\n', 1, math.min(#lines, MAX_NAMES)), now + LIFE_MILLIS)
   end
-  set_until(keys[1], table.concat(lines, '\n', 1, math.min(#lines, MAX_NAMES)), now + LIFE_MILLIS)
   return {}
 end

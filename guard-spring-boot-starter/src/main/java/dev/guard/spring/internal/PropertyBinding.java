@@ -1,9 +1,9 @@
 package dev.guard.spring.internal;
-import java.util.List;
 
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;

@@ -1,4 +1,9 @@
 package dev.guard.spring.session;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.boot.SpringBootConfiguration;
+import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.SetupCheck;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -65,6 +70,61 @@ class TwoApplicationsTest {
         }
 
         assertStarts(application("orders", "a").withPropertyValues(own));
+    }
+
+    @Test
+    void aStartThatFailsLaterIsNotRecorded() {
+        String prefix = "guard.redis.key-prefix=failed-start:";
+        application("blog", "b")
+                .withPropertyValues(prefix)
+                .withBean(SetupCheck.class, () -> () -> {
+                    throw new SetupException("A typo.", "Correct it.");
+                })
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("A typo"));
+        application("blog", "b")
+                .withPropertyValues(prefix)
+                .withBean(PortInUse.class)
+                .run(context -> assertThat(context).hasFailed());
+
+        assertStarts(application("shop", "a").withPropertyValues(prefix));
+    }
+
+    static class PortInUse implements SmartLifecycle {
+        @Override
+        public void start() {
+            throw new IllegalStateException("The port is in use");
+        }
+
+        @Override
+        public void stop() {}
+
+        @Override
+        public boolean isRunning() {
+            return false;
+        }
+    }
+
+    /** These are inner classes, so that no other test's search for its configuration finds them. */
+    @SpringBootConfiguration(proxyBeanMethods = false)
+    @SuppressWarnings("ClassCanBeStatic")
+    class Shop {}
+
+    @SpringBootConfiguration(proxyBeanMethods = false)
+    @SuppressWarnings("ClassCanBeStatic")
+    class Blog {}
+
+    @Test
+    void anApplicationWithNoNameIsKnownByItsMainClass() {
+        String prefix = "guard.redis.key-prefix=no-names:";
+        assertStarts(application("", "a").withPropertyValues(prefix).withBean(Shop.class, Shop::new));
+        assertStarts(application("", "c").withPropertyValues(prefix).withBean(Shop.class, Shop::new));
+
+        application("", "b")
+                .withPropertyValues(prefix)
+                .withBean(Blog.class, Blog::new)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll(Shop.class.getName(), "logs its users out and lifts its bans"));
     }
 
     @Test

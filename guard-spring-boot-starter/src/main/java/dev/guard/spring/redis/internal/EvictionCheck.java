@@ -22,7 +22,7 @@ final class EvictionCheck {
         if (!asked.get() && !asked.getAndSet(true)) {
             var unused = evictionPolicy.thenAccept(policy -> report(new SetupProblem(
                     "Redis has maxmemory-policy " + policy + ", so when it is full it drops " + what
- + ", like any other key of Guard's.",
+                            + ", like any other key of Guard's.",
                     "Set maxmemory-policy noeviction, or give Guard a Redis of its own with @GuardRedis."
                             + " To accept the loss, set guard.redis.allow-eviction=true.")));
         }

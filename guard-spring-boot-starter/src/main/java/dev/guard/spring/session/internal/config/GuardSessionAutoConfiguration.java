@@ -30,6 +30,7 @@ import org.springframework.core.env.Environment;
 @EnableConfigurationProperties({GuardAuthProperties.class, SessionProperties.class})
 @Import({
     SessionsConfiguration.class,
+    RealmCheck.class,
     LoginRulesConfiguration.class,
     LoginCheckConfiguration.class,
     ReactiveLoginCheckConfiguration.class,

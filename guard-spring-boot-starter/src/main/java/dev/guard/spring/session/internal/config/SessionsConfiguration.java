@@ -6,11 +6,9 @@ import dev.guard.session.SessionEvent;
 import dev.guard.session.Sessions;
 import dev.guard.session.Tokens;
 import dev.guard.session.internal.AccountSettings;
-import dev.guard.session.internal.Applications;
 import dev.guard.session.internal.ServiceTokens;
 import dev.guard.session.internal.SessionListener;
 import dev.guard.session.internal.StoredSessions;
-import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.GuardAuthProperties;
@@ -24,7 +22,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.core.env.Environment;
 
 /** The {@link Sessions} bean, which needs no web class. */
 @Configuration(proxyBeanMethods = false)
@@ -53,19 +50,6 @@ final class SessionsConfiguration {
                 backend.getObject(),
                 accounts,
                 new Publisher(context, listeners.stream().toList())));
-    }
-
-    @Bean
-    SetupCheck guardRealmCheck(
-            AuthSettings settings, Backend backend, Environment environment, SetupMistakes mistakes) {
-        String name = environment.getProperty("spring.application.name", "");
-        return () -> {
-            // After a mistake the realm may be misspelt, or the secret a stand-in. Neither may go on record.
-            if (mistakes.isEmpty()) {
-                Applications.join(backend, name, settings.tokens())
-                        .ifPresent(found -> mistakes.add(found.problem(), found.action()));
-            }
-        };
     }
 
     @Bean
