@@ -123,7 +123,9 @@ public final class PropertyBinding extends AbstractBindHandler {
         add(
                 spelt(name).replaceFirst("\\[\\d+]$", "") + " has " + (shown ? placeholder.group() : "${...}")
                         + ", a placeholder that nothing resolves.",
-                "Define that property or variable, or give it a default, as in ${name:default}.",
+                isSecret(name)
+                        ? "Define that property or variable."
+                        : "Define that property or variable, or give it a default, as in ${name:default}.",
                 context);
         return true;
     }

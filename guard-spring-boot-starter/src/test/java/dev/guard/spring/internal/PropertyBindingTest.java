@@ -53,7 +53,7 @@ class PropertyBindingTest {
             guard.auth.realm                       ; a-${env}; ${env}                   ; ${name:default}
             guard.auth.public-paths                ; /a,${b} ; ${b}                     ; ${name:default}
             guard.auth.max-watches                 ; ${most} ; ${most}                  ; ${name:default}
-            guard.auth.secret                      ; ${KEY}  ; ${KEY}                   ; ${name:default}
+            guard.auth.secret                      ; ${KEY}  ; ${KEY}                   ; or variable.
             guard.auth.cookie.enabled              ; maybe   ; 'maybe'                  ; true or false
             guard.rate-limit.headers               ; all     ; 'all'                    ; off, x-ratelimit, ietf, both
             guard.rate-limit.limits.login.capacity ; 1.5     ; '1.5'                    ; a whole number

@@ -1,22 +1,21 @@
 package dev.guard.spring.session;
-import org.springframework.context.SmartLifecycle;
-import org.springframework.boot.SpringBootConfiguration;
-import dev.guard.spring.internal.SetupException;
-import dev.guard.spring.internal.SetupCheck;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.guard.spring.internal.SetupAutoConfiguration;
+import dev.guard.spring.internal.SetupCheck;
+import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
 import dev.guard.spring.session.internal.config.GuardSessionAutoConfiguration;
 import dev.guard.testing.RedisServer;
 import dev.guard.testing.ServerProcess;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.SmartLifecycle;
 
 class TwoApplicationsTest {
     private static ApplicationContextRunner application(String name, String secret) {

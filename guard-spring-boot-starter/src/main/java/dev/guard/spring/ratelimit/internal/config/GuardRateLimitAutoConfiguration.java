@@ -36,6 +36,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -92,6 +93,7 @@ public final class GuardRateLimitAutoConfiguration {
 
     @Bean
     Enforcer guardLimitEnforcer(
+            ApplicationContext context,
             ObjectProvider<Backend> backend,
             ObjectProvider<LimitResolver> resolver,
             KeyExpressions expressions,
@@ -102,8 +104,17 @@ public final class GuardRateLimitAutoConfiguration {
                     "guard.rate-limit.max-local-buckets is " + properties.maxLocalBuckets() + ".",
                     "Set it to 1 or more.");
         }
-        Supplier<Limiter> limiter = () -> new Limiter(
-                backend.getObject(), properties.onStoreFailure(), properties.localStoreSize(), expressions.zone());
+        // A child context has its parent's TokenBuckets bean, so it must charge the same buckets.
+        Enforcer parents = context.getParent() == null
+                ? null
+                : context.getParent().getBeanProvider(Enforcer.class).getIfAvailable();
+        Supplier<Limiter> limiter = parents != null
+                ? parents::limiter
+                : () -> new Limiter(
+                        backend.getObject(),
+                        properties.onStoreFailure(),
+                        properties.localStoreSize(),
+                        expressions.zone());
         return new Enforcer(limiter, new ResolvedLimits(resolver), properties.headers());
     }
 
