@@ -25,7 +25,7 @@ public final class OwnBeanCheck implements SetupCheck {
     @Override
     public void run() {
         for (String name : beans.getBeanNamesForType(type, true, false)) {
-            if (!isGuards(name) && !isMock(beans.getBean(name))) {
+            if (!isGuards(name) && !isMadeByGuard(beans.getBean(name)) && !isMock(beans.getBean(name))) {
                 SetupMistakes.of(beans)
                         .add(
                                 "The bean '" + name + "' is the application's own " + type.getSimpleName()
@@ -40,6 +40,11 @@ public final class OwnBeanCheck implements SetupCheck {
     private boolean isGuards(String name) {
         return name.equals(guardsBean)
                 && beans.findAnnotationOnBean(name, ConditionalOnMissingBean.class, false) != null;
+    }
+
+    /** Such as the result of {@code sessions.forAccount("staff")}, which the application has made a bean of. */
+    private boolean isMadeByGuard(Object bean) {
+        return AopProxyUtils.ultimateTargetClass(bean).getName().startsWith(type.getPackageName() + ".internal.");
     }
 
     /** Mockito is no dependency, but every class that it makes for an interface also has an interface of Mockito's. */

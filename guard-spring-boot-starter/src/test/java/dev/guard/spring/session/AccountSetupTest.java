@@ -9,7 +9,9 @@ import dev.guard.spring.testing.WebApp;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -80,5 +82,32 @@ class AccountSetupTest {
     void aRouteThatNobodyCouldOpenStopsStartUp(String controller, String message) throws ClassNotFoundException {
         runner.withUserConfiguration(Class.forName(getClass().getName() + "$" + controller))
                 .run(context -> assertThat(context).getFailure().hasStackTraceContaining(message));
+    }
+
+    static class StaffSessions {
+        @Bean(defaultCandidate = false)
+        Sessions staffSessions(Sessions sessions) {
+            return sessions.forAccount("staff");
+        }
+    }
+
+    @Test
+    void anAccountsSessionsMayBeABean() {
+        new ApplicationContextRunner()
+                .withConfiguration(WebApp.guard())
+                .withUserConfiguration(StaffSessions.class)
+                .withPropertyValues(Accounts.SECRET, "guard.store=memory", "guard.auth.accounts.staff.token-ttl=1h")
+                .run(context -> assertThat(context).hasNotFailed());
+    }
+
+    @Test
+    void aSecretWhoseVariableIsUnsetIsOneMistake() {
+        new ApplicationContextRunner()
+                .withConfiguration(WebApp.guard())
+                .withPropertyValues("guard.auth.secret=${UNSET_SECRET}", "guard.store=memory")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContaining("UNSET_SECRET")
+                        .hasMessageNotContaining("and needs 32"));
     }
 }

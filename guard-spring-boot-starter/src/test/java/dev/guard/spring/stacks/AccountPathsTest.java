@@ -119,7 +119,7 @@ class AccountPathsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             paths=/boss              |           | Write /boss/**
-            paths=/boss              | StaffHome | leaves out /boss/users
+            paths=/boss              | StaffHome | leaves out /boss/users and 1 more
             paths=/boss              | CatchAll  | leaves out /boss/users
             paths=/boss/             |           | Write /boss/**
             paths=/boss/*            |           | leaves out /boss/users/{id}

@@ -123,6 +123,9 @@ public final class AuthSettings {
                     HOW_TO_MAKE_A_SECRET);
             return UUID.randomUUID().toString();
         }
+        if (secret.matches("\\$\\{.*}") && !mistakes.isEmpty()) {
+            return UUID.randomUUID().toString(); // Binding has reported the placeholder, and its length says nothing.
+        }
         int bytes = secret.getBytes(UTF_8).length;
         if (bytes < TokenSettings.SHORTEST_SECRET_BYTES) {
             mistakes.add(

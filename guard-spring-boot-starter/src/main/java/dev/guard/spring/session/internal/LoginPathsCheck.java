@@ -7,7 +7,6 @@ import dev.guard.spring.internal.routes.Mapping;
 import dev.guard.spring.internal.routes.RouteTable;
 import dev.guard.spring.session.internal.WebAccounts.Claim;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.web.util.pattern.PathPattern;
@@ -67,14 +66,17 @@ public final class LoginPathsCheck {
                 .toList();
         boolean seen = table.routes().stream().anyMatch(route -> has(claim.pattern(), route.path()));
 
-        Optional<Mapping> leftOut = others.stream()
+        List<Mapping> leftOut = others.stream()
                 .filter(route -> has(below, route.path()) || (!seen && goesOnFrom(pattern, whole, route.path())))
-                .findFirst();
-        if (leftOut.isPresent()) {
+                .toList();
+        if (!leftOut.isEmpty()) {
+            Mapping first = leftOut.get(0);
+            long more = leftOut.stream().map(Mapping::path).distinct().count() - 1;
             mistakes.add(
-                    has + "leaves out " + leftOut.get().path() + ", so the " + accountOf(leftOut.get())
-                            + " account's tokens would open that route.",
-                    "Write " + whole + "." + orNameTheAccount(leftOut.get()));
+                    has + "leaves out " + first.path() + (more > 0 ? " and " + more + " more" : "") + ", so the "
+                            + accountOf(first) + " account's tokens would open "
+                            + (more > 0 ? "those routes." : "that route."),
+                    "Write " + whole + "." + orNameTheAccount(first));
         } else if (!seen) {
             checkUnseen(pattern, whole, has, others);
         }
@@ -161,7 +163,7 @@ public final class LoginPathsCheck {
     }
 
     private String orNameTheAccount(Mapping route) {
-        return " If that route is for the %1$s account, say so with @RequireLogin(account = \"%1$s\")."
+        return " If a route is meant for the %1$s account, say so with @RequireLogin(account = \"%1$s\")."
                 .formatted(accountOf(route));
     }
 }
