@@ -111,6 +111,10 @@ class PropertyBindingTest {
 
     @Test
     void aPropertiesClassWhoseWholeGroupIsEmptyHasItsDefaults() {
+        environment.setProperty("guard.rate-limit", "");
+
+        assertThat(binder.bindOrCreate("guard.rate-limit", RateLimitProperties.class))
+                .isNotNull();
         runner.withPropertyValues("guard=", "guard.rate-limit=")
                 .run(context -> assertThat(context.getBean(RateLimitProperties.class))
                         .returns(100_000L, RateLimitProperties::maxLocalBuckets));
