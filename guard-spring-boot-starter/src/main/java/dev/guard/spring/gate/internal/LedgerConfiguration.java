@@ -1,4 +1,5 @@
 package dev.guard.spring.gate.internal;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 
 import dev.guard.gate.internal.GateDefaults;
 import dev.guard.gate.internal.sale.GateWaits;
@@ -24,6 +25,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 final class LedgerConfiguration {
     @Bean
     @Lazy
+    @ConditionalOnMissingBean // A child context shares its parent's gates.
     @DependsOnDatabaseInitialization
     OwnLedger guardOwnLedger(
             LedgerDatabase database,

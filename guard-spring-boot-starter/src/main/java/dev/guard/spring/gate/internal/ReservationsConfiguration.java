@@ -39,6 +39,7 @@ final class ReservationsConfiguration {
 
     @Bean
     @Lazy
+    @ConditionalOnMissingBean
     OwnReservations guardOwnReservations(
             OwnLedger own,
             LedgerDatabase database,

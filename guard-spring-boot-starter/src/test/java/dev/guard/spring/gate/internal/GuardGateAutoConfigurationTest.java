@@ -135,6 +135,14 @@ class GuardGateAutoConfigurationTest {
         }
     }
 
+    @Test
+    void aChildContextSellsFromItsParentsLedger() {
+        onH2().run(parent -> onH2().withParent(parent).run(child -> {
+            assertThat(child.getBean(OwnLedger.class)).isSameAs(parent.getBean(OwnLedger.class));
+            assertThat(child.getBean(OwnReservations.class)).isSameAs(parent.getBean(OwnReservations.class));
+        }));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"2h", "PT2H", "7200000ms"})
     void theDefaultCooldownIsAProperty(String time) {
