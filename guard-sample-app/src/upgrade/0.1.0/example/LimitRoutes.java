@@ -110,7 +110,7 @@ class LimitRoutes {
     @Service
     static class Exports {
         @RateLimiter(
-                key = "#{#caller}:#{#day}:#{#time.toInstant()}:#{#price}:#{#ids}:#{#seat}",
+                key = "#{#caller}:#{#day}:#{#time}:#{#price}:#{#ids}:#{#seat}",
                 capacity = 3,
                 rate = 1,
                 period = "1d")

@@ -1,5 +1,4 @@
 package dev.guard.spring.gate.internal;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 
 import dev.guard.gate.internal.GateDefaults;
 import dev.guard.gate.internal.sale.GateWaits;
@@ -14,6 +13,7 @@ import dev.guard.spring.internal.SetupMistakes;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
