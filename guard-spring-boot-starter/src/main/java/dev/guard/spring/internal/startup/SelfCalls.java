@@ -52,7 +52,7 @@ final class SelfCalls {
                 .filter(caller -> callers.contains(caller.getName()))
                 .filter(caller -> AnnotationScanner.annotationsOn(caller).isPresent(annotation)
                         || AnnotationScanner.annotationsOn(type).isPresent(annotation))
-                .filter(caller -> annotation != SeckillGate.class || !nameTwoGates(caller, method))
+                .filter(caller -> annotation != SeckillGate.class || buyAtOneGate(caller, method))
                 .forEach(caller -> callers.remove(caller.getName()));
         boolean isCallback = isCallback(method);
         if (isCallback) {
@@ -66,15 +66,16 @@ final class SelfCalls {
         return isUsed && !mayBeReachedFromOutside(method, type) ? callers : Set.of();
     }
 
-    /** Only constant keys tell for sure. */
-    private static boolean nameTwoGates(Method one, Method other) {
-        return Stream.of(one, other)
-                        .map(method -> AnnotationScanner.annotationsOn(method).get(SeckillGate.class))
-                        .map(gate -> gate.getString("key").strip())
-                        .filter(key -> !key.contains("#") && !key.contains("$"))
-                        .distinct()
-                        .count()
-                == 2;
+    /** Their keys are the same, or they are overloads, whose expressions may spell one key in two ways. */
+    private static boolean buyAtOneGate(Method one, Method other) {
+        List<String> keys = Stream.of(one, other)
+                .map(method -> AnnotationScanner.annotationsOn(method).get(SeckillGate.class))
+                .map(gate -> gate.getString("key").strip())
+                .distinct()
+                .toList();
+        return keys.size() == 1
+                || (one.getName().equals(other.getName())
+                        && keys.stream().anyMatch(key -> key.contains("#") || key.contains("$")));
     }
 
     private static boolean isCallback(Method method) {

@@ -84,6 +84,11 @@ class ProxyCheckTest {
             tea();
         }
 
+        @SeckillGate(key = "gift:#{#id}")
+        void gift(String id) {
+            tea();
+        }
+
         @SeckillGate(key = "tea")
         void tea() {}
     }
@@ -184,7 +189,7 @@ class ProxyCheckTest {
                 .run(context -> assertThat(context)
                         .getFailure()
                         .message()
-                        .containsOnlyOnce("SellsTwo.tea is skipped when SellsTwo.set calls it")
+                        .containsOnlyOnce("SellsTwo.tea is skipped when SellsTwo.gift or SellsTwo.set calls it")
                         .containsOnlyOnce(
                                 "CallsItself.send is skipped when CallsItself.sendAll or CallsItself.sendLater calls it")
                         .containsOnlyOnce("Seller.buy is skipped when Seller.buyAgain calls it")
@@ -297,8 +302,8 @@ class ProxyCheckTest {
             buy(item, 1);
         }
 
-        @SeckillGate(key = "#item", quantity = "#count")
-        void buy(String item, int count) {}
+        @SeckillGate(key = "#sku", quantity = "#count")
+        void buy(String sku, int count) {}
 
         @RateLimiter(capacity = 1, rate = 1)
         void send() {
