@@ -13,8 +13,8 @@ import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Decision;
 import dev.guard.ratelimit.Limit;
 import dev.guard.ratelimit.TokenBuckets;
-import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.spring.annotation.RateLimiter;
+import dev.guard.spring.testing.OwnBeans;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.Race;
@@ -393,10 +393,8 @@ class LimitedServicesTest {
 
     @Test
     void theApplicationsOwnTokenBucketsStopStartUp() {
-        Limiter own = new Limiter(Backend.memory(new ManualClock(), Observer.NONE));
-
-        runner.withBean(TokenBuckets.class, () -> own)
-                .withBean(AsyncTokenBuckets.class, own::async)
+        runner.withBean(TokenBuckets.class, () -> OwnBeans.of(TokenBuckets.class))
+                .withBean(AsyncTokenBuckets.class, () -> OwnBeans.of(AsyncTokenBuckets.class))
                 .run(context -> assertThat(context)
                         .getFailure()
                         .hasMessageContainingAll("own TokenBuckets", "own AsyncTokenBuckets"));

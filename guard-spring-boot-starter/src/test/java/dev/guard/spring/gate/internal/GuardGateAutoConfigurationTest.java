@@ -18,10 +18,10 @@ import dev.guard.gate.WaitingRooms;
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.gate.GuardDataSource;
 import dev.guard.spring.internal.RouteProtection;
+import dev.guard.spring.testing.OwnBeans;
 import dev.guard.testing.Database;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
-import java.lang.reflect.Proxy;
 import java.util.Set;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -125,10 +125,7 @@ class GuardGateAutoConfigurationTest {
     @ParameterizedTest
     @ValueSource(classes = {Gates.class, Reservations.class, WaitingRooms.class})
     <T> void aBeanOfTheApplicationsInPlaceOfGuardsStopsStartUp(Class<T> type) {
-        T own = type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(),
-                new Class<?>[] {type},
-                (proxy, method, arguments) -> method.invoke("any", arguments)));
+        T own = OwnBeans.of(type);
 
         for (String name : new String[] {"mine", "guard" + type.getSimpleName()}) {
             assertFails(onH2().withBean(name, type, () -> own), "'" + name + "'", "own " + type.getSimpleName());

@@ -88,7 +88,8 @@ public final class Schema {
 
     private void migrate(DataSource dataSource, Statements sql) throws SQLException {
         SchemaScripts scripts = SchemaScripts.of(sql.dialect());
-        if (versionOf(sql, sql::mayHaveTable) < scripts.latest()) {
+        // H2 can fail on a read of a table that another node is altering, so there even the first look needs the lock.
+        if (sql.dialect() == Dialect.H2 || versionOf(sql, sql::mayHaveTable) < scripts.latest()) {
             SchemaLock.holding(dataSource, sql, () -> scripts.runAbove(versionOf(sql, sql::mayHaveTable), sql));
         }
     }
