@@ -99,13 +99,23 @@ public final class WebApp implements AutoCloseable {
     /** On WebFlux and Netty in place of Spring MVC and Tomcat, whose auto-configurations then back off. */
     public WebApp onWebFlux() {
         type = WebApplicationType.REACTIVE;
-        return withBean(NettyReactiveWebServerFactory.class, NettyReactiveWebServerFactory::new)
+        return withBean(NettyReactiveWebServerFactory.class, WebApp::netty)
                 .withAutoConfiguration(
                         CodecsAutoConfiguration.class,
                         ReactiveWebServerFactoryAutoConfiguration.class,
                         HttpHandlerAutoConfiguration.class,
                         WebFluxAutoConfiguration.class,
                         ErrorWebFluxAutoConfiguration.class);
+    }
+
+    /**
+     * Reactor Netty 1.2 can stop reading a connection whose next request came just as a response ended on another thread.
+     * So each connection serves one request.
+     */
+    private static NettyReactiveWebServerFactory netty() {
+        NettyReactiveWebServerFactory factory = new NettyReactiveWebServerFactory();
+        factory.addServerCustomizers(server -> server.maxKeepAliveRequests(1));
+        return factory;
     }
 
     public WebApp withAutoConfiguration(Class<?>... more) {
