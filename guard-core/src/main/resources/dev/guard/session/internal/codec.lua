@@ -63,10 +63,21 @@ local function is_accepted(marks, accepted)
   return marks == '' or accepted == EVERY_MARK
 end
 
+-- The usual case, which needs no sorting: one secret has signed every session.
+local function has_only(record, marks)
+  local sessions = record.sessions
+  for index = 1, #sessions do
+    if sessions[index].marks ~= marks then
+      return false
+    end
+  end
+  return #record.others == 0
+end
+
 -- Leaves in record.sessions those whose tokens a node with these marks accepts. The rest go to record.others,
 -- where no operation sees them: they are another application's, or their secret has been withdrawn.
 local function view_as(record, accepted)
-  if record.accepted ~= accepted then
+  if record.accepted ~= accepted and not has_only(record, accepted) then
     local own, others = {}, {}
     for _, list in ipairs({ record.others, record.sessions }) do
       for _, session in ipairs(list) do
@@ -74,13 +85,25 @@ local function view_as(record, accepted)
         into[#into + 1] = session
       end
     end
-    record.accepted, record.sessions, record.others = accepted, own, others
+    record.sessions, record.others = own, others
   end
+  record.accepted = accepted
   return record
 end
 
 local function zero_if_past(time)
   return time >= now and time or 0
+end
+
+-- Adds a line for each session from the first on. Returns the latest of their expiries and the given one.
+local function add_lines(parts, sessions, first, expiry)
+  for index = first, #sessions do
+    local session = sessions[index]
+    expiry = math.max(expiry, session.expires)
+    parts[#parts + 1] = string.format('\n+%s %013d %d %d %s %s%s%s\t%s\t%s', session.id, session.last_seen, session.expires,
+      session.idle, session.began, session.rotation, session.marks, session.data, session.device, session.roles)
+  end
+  return expiry
 end
 
 local function write_record(key, record)
@@ -90,17 +113,9 @@ local function write_record(key, record)
       zero_if_past(record.keep_until)),
   }
   local expiry = math.max(record.banned_until, record.keep_until)
-  local function add(sessions, first)
-    for index = first, #sessions do
-      local session = sessions[index]
-      expiry = math.max(expiry, session.expires)
-      parts[#parts + 1] = string.format('\n+%s %013d %d %d %s %s%s%s\t%s\t%s', session.id, session.last_seen, session.expires,
-        session.idle, session.began, session.rotation, session.marks, session.data, session.device, session.roles)
-    end
-  end
   -- An application with a new secret at each start would otherwise grow the record without end.
-  add(record.others, math.max(1, #record.others - MAX_OTHERS + 1))
-  add(record.sessions, 1)
+  expiry = add_lines(parts, record.others, math.max(1, #record.others - MAX_OTHERS + 1), expiry)
+  expiry = add_lines(parts, record.sessions, 1, expiry)
   parts[#parts + 1] = trim(record.ended, MAX_ENDED)
   parts[#parts + 1] = receipts
 
