@@ -4,6 +4,8 @@ import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.sync.RedisCommands;
+import io.lettuce.core.sentinel.api.StatefulRedisSentinelConnection;
+import io.lettuce.core.sentinel.api.sync.RedisSentinelCommands;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
@@ -28,6 +30,7 @@ public final class RedisServer implements AutoCloseable {
     private final Path folder;
     private @Nullable ServerProcess process;
     private @Nullable StatefulRedisConnection<String, String> connection;
+    private @Nullable StatefulRedisSentinelConnection<String, String> sentinelConnection;
 
     private RedisServer(String host, int port, Path folder, List<String> command) {
         this.host = host;
@@ -98,6 +101,19 @@ public final class RedisServer implements AutoCloseable {
         return connection.sync();
     }
 
+    /** As {@link #commands}, for a Sentinel. */
+    public synchronized RedisSentinelCommands<String, String> sentinelCommands() {
+        if (sentinelConnection == null) {
+            sentinelConnection = CLIENT.connectSentinel(uri());
+        }
+        return sentinelConnection.sync();
+    }
+
+    /** The next start is empty. */
+    public void deleteSnapshot() {
+        folder.resolve("dump.rdb").toFile().delete();
+    }
+
     /** How many {@code EVAL} and {@code EVALSHA} commands this server has run. */
     public long scriptCalls() {
         return Pattern.compile("cmdstat_eval(?:sha)?:calls=(\\d+)")
@@ -121,6 +137,10 @@ public final class RedisServer implements AutoCloseable {
         if (connection != null) {
             connection.close();
             connection = null;
+        }
+        if (sentinelConnection != null) {
+            sentinelConnection.close();
+            sentinelConnection = null;
         }
         if (process != null) {
             process.close();

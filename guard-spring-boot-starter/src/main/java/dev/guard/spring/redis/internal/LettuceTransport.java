@@ -19,8 +19,10 @@ import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.protocol.ProtocolVersion;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.RedisConfiguration.SentinelConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** One connection of Guard's own, through Lettuce's asynchronous API. */
@@ -33,6 +35,7 @@ final class LettuceTransport implements RedisTransport {
     private final LettuceClient client;
     private final boolean cluster;
     private final Duration timeout;
+    private final @Nullable SentinelWatch sentinels;
     private volatile @Nullable Connection active;
     private volatile int[] shards;
 
@@ -41,6 +44,12 @@ final class LettuceTransport implements RedisTransport {
         this.cluster = client.get() instanceof RedisClusterClient;
         this.timeout = timeout;
         this.shards = new int[cluster ? SlotHash.SLOT_COUNT : 1];
+        this.sentinels = LettuceClient.addressesOf(factory) instanceof SentinelConfiguration given
+                ? new SentinelWatch(
+                        (RedisClient) client.get(),
+                        Objects.requireNonNull(given.getMaster()).getName(),
+                        this::leaveOldMaster)
+                : null;
     }
 
     @Override
@@ -79,16 +88,31 @@ final class LettuceTransport implements RedisTransport {
         if (client.get() instanceof RedisClusterClient clusterClient) {
             connect(clusterClient);
         } else {
+            if (sentinels != null) {
+                sentinels.start();
+            }
             connect((RedisClient) client.get());
         }
     }
 
-    private void connect(RedisClient single) {
+    /** Synchronized, so that a switch of master that comes meanwhile applies to the new connection. */
+    private synchronized void connect(RedisClient single) {
         Connection old = active;
         active = null;
         closeLater(old);
         var connection = single.connect(ByteArrayCodec.INSTANCE);
         active = new Connection(connection, connection.async(), speaksResp3(connection));
+    }
+
+    /**
+     * The server answers the calls that came before, and closes the connection. Lettuce then asks Sentinel where to reconnect,
+     * and sends the later calls there. So no call fails, and none runs twice.
+     */
+    private synchronized void leaveOldMaster() {
+        Connection current = active;
+        if (current != null) {
+            var unused = current.commands().quit();
+        }
     }
 
     /**
@@ -143,6 +167,9 @@ final class LettuceTransport implements RedisTransport {
 
     @Override
     public void close() {
+        if (sentinels != null) {
+            sentinels.close();
+        }
         client.close();
     }
 }

@@ -3,7 +3,6 @@ package dev.guard.spring.redis.internal;
 import dev.guard.testing.RedisServer;
 import dev.guard.testing.ServerProcess;
 import io.lettuce.core.ScriptOutputType;
-import java.nio.file.Path;
 
 /** The ways in which a real Redis stops serving. */
 enum Fault {
@@ -36,9 +35,7 @@ enum Fault {
             case FROZEN -> redis.thaw();
             case DEAD -> redis.restart();
             case LOADING -> {
-                Path.of(redis.commands().configGet("dir").get("dir"), "dump.rdb")
-                        .toFile()
-                        .delete();
+                redis.deleteSnapshot();
                 redis.restart();
             }
             case READ_ONLY -> redis.commands().replicaofNoOne();

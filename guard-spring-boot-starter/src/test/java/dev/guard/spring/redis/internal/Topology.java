@@ -4,7 +4,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.guard.testing.Nutcracker;
 import dev.guard.testing.RedisServer;
-import io.lettuce.core.RedisClient;
 import io.lettuce.core.cluster.SlotHash;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -93,11 +92,8 @@ record Topology(
                 "sentinel monitor main " + master.host() + " " + master.port() + " 1",
                 "sentinel down-after-milliseconds main 2000",
                 "sentinel failover-timeout main 10000");
-        try (RedisClient client = RedisClient.create(sentinel.uri())) {
-            var commands = client.connectSentinel().sync();
-            until(() ->
-                    commands.replicas("main").stream().anyMatch(known -> "ok".equals(known.get("master-link-status"))));
-        }
+        until(() -> sentinel.sentinelCommands().replicas("main").stream()
+                .anyMatch(known -> "ok".equals(known.get("master-link-status"))));
         Config redisson = redissonConfig();
         redisson.useSentinelServers()
                 .setMasterName("main")
@@ -172,8 +168,8 @@ record Topology(
         until(() -> replica.commands().info("replication").contains("master_link_status:up"));
     }
 
-    private static void until(Callable<Boolean> condition) {
-        await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(condition);
+    static void until(Callable<Boolean> condition) {
+        await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(25)).ignoreExceptions().until(condition);
     }
 
     private static String url(RedisServer server) {
