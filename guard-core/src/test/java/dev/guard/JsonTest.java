@@ -65,7 +65,7 @@ class JsonTest {
              'holdTtlMillis':null,'waitingRoom':null}""";
     private static final String LIMIT_JSON =
             "{'name':'sms','capacity':1,'rate':1,'periodMillis':60000,'shadow':false,'prefetch':false,'onStoreFailure':'DENY',"
-                    + "'resetsEach':null,'lockForMillis':null,'resetOnSuccess':false}";
+                    + "'resetsEach':null,'lockForMillis':null,'resetOnSuccess':false,'failuresOnly':false,'successesOnly':false}";
     private static final String CHARGE_JSON = "{'limit':" + LIMIT_JSON + ",'cost':1}";
 
     /** As Boot sets it up. */
@@ -158,7 +158,8 @@ class JsonTest {
                                 .resetOnSuccess(true),
                         """
                         {'name':'default','capacity':5,'rate':5,'periodMillis':86400000,'shadow':false,'prefetch':false,
-                         'onStoreFailure':null,'resetsEach':'DAY','lockForMillis':600000,'resetOnSuccess':true}"""),
+                         'onStoreFailure':null,'resetsEach':'DAY','lockForMillis':600000,'resetOnSuccess':true,
+                         'failuresOnly':true,'successesOnly':false}"""),
                 arguments(Charge.of("secret", limit), CHARGE_JSON),
                 arguments(refused.refusedBy().orElseThrow(), quota.formatted(true)),
                 arguments(

@@ -2,6 +2,7 @@ package dev.guard.ratelimit;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@link TokenBuckets} for callers that must not block. Each method returns at once, and its future fails with what the
@@ -28,6 +29,13 @@ public interface AsyncTokenBuckets {
 
     /** See {@link TokenBuckets#succeeded(Decision)}. */
     CompletableFuture<Void> succeeded(Decision decision);
+
+    /**
+     * See {@link TokenBuckets#failed(Decision, Throwable)}.
+     *
+     * @since 0.3.0
+     */
+    CompletableFuture<Void> failed(Decision decision, @Nullable Throwable error);
 
     /** See {@link TokenBuckets#refund(Charge)}. */
     CompletableFuture<Void> refund(Charge charge);

@@ -1,9 +1,11 @@
 package dev.guard.ratelimit;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket's size and how fast it refills. Instances are immutable. */
@@ -25,6 +27,14 @@ public final class Limit {
     private final @Nullable CalendarPeriod resetsEach;
     private final @Nullable Long lockForMillis;
     private final boolean resetOnSuccess;
+    private final boolean failuresOnly;
+    private final boolean successesOnly;
+    private final transient Counted counted;
+
+    /** Which calls keep their tokens spent, as it was set. */
+    private record Counted(boolean failuresOnly, boolean successesOnly, List<Class<? extends Throwable>> ignoring) {
+        static final Counted ALL = new Counted(false, false, List.of());
+    }
 
     private Limit(
             long capacity,
@@ -36,7 +46,12 @@ public final class Limit {
             @Nullable OnStoreFailure onStoreFailure,
             @Nullable CalendarPeriod resetsEach,
             @Nullable Long lockForMillis,
-            boolean resetOnSuccess) {
+            boolean resetOnSuccess,
+            Counted counted) {
+        if (counted.successesOnly() && (counted.failuresOnly() || resetOnSuccess)) {
+            throw new IllegalArgumentException("successesOnly does not go with "
+                    + (resetOnSuccess ? "resetOnSuccess" : "failuresOnly") + ", since no call would be counted");
+        }
         if (prefetch && (resetsEach != null || lockForMillis != null || resetOnSuccess)) {
             String other = resetsEach != null ? "resetsEach" : lockForMillis != null ? "lockFor" : "resetOnSuccess";
             throw new IllegalArgumentException(
@@ -53,6 +68,9 @@ public final class Limit {
         this.resetsEach = resetsEach;
         this.lockForMillis = lockForMillis;
         this.resetOnSuccess = resetOnSuccess;
+        this.failuresOnly = counted.failuresOnly() || resetOnSuccess;
+        this.successesOnly = counted.successesOnly();
+        this.counted = counted;
     }
 
     /**
@@ -72,7 +90,7 @@ public final class Limit {
             throw new IllegalArgumentException(
                     "period must be from 1 ms to 366 days, in whole microseconds, but is " + period);
         }
-        return new Limit(capacity, rate, period, "default", false, false, null, null, null, false);
+        return new Limit(capacity, rate, period, "default", false, false, null, null, null, false, Counted.ALL);
     }
 
     /**
@@ -92,7 +110,8 @@ public final class Limit {
             case WEEK -> Duration.ofDays(7);
             case MONTH -> Duration.ofDays(30);
         };
-        return new Limit(capacity, capacity, usualLength, "default", false, false, null, period, null, false);
+        return new Limit(
+                capacity, capacity, usualLength, "default", false, false, null, period, null, false, Counted.ALL);
     }
 
     /**
@@ -111,7 +130,23 @@ public final class Limit {
             @Nullable OnStoreFailure policy,
             @Nullable Long lockForMillis,
             boolean reset) {
-        return new Limit(capacity, rate, period, name, shadow, prefetch, policy, resetsEach, lockForMillis, reset);
+        return new Limit(
+                capacity, rate, period, name, shadow, prefetch, policy, resetsEach, lockForMillis, reset, counted);
+    }
+
+    private Limit with(Counted counted) {
+        return new Limit(
+                capacity,
+                rate,
+                period,
+                name,
+                shadow,
+                prefetch,
+                onStoreFailure,
+                resetsEach,
+                lockForMillis,
+                resetOnSuccess,
+                counted);
     }
 
     private static void checkTokens(String what, long tokens) {
@@ -166,6 +201,9 @@ public final class Limit {
      * A copy in which the call that takes the last token locks the bucket. A locked bucket refuses every call. It goes on
      * refilling, and afterwards holds what has refilled, so a lock never weakens a limit.
      *
+     * <p>Until it locks, a limit {@link #failuresOnly(boolean) on failures} does not refill. It forgets its failures
+     * together, {@code capacity / rate} periods after the last one, so slow guesses lock it too.
+     *
      * <p>{@link TokenBuckets#reset} lifts the lock. So do {@link TokenBuckets#refund(Decision)} and {@link
      * TokenBuckets#succeeded} for a call that was admitted before it.
      *
@@ -192,8 +230,9 @@ public final class Limit {
     /**
      * A copy whose bucket, if {@code reset} is true, is filled when {@link TokenBuckets#succeeded} reports a success. Put
      * the account in its key. With the address alone, a guesser could erase the guesses by logging in to their own account.
+     * It implies {@link #failuresOnly(boolean) failuresOnly}.
      *
-     * @throws IllegalArgumentException if this limit has prefetch
+     * @throws IllegalArgumentException if this limit has prefetch or {@code successesOnly}
      * @since 0.2.0
      */
     public Limit resetOnSuccess(boolean reset) {
@@ -207,6 +246,88 @@ public final class Limit {
      */
     public boolean resetOnSuccess() {
         return resetOnSuccess;
+    }
+
+    /**
+     * A copy that, if {@code only} is true, is a limit on failures, as for wrong passwords. Each call is charged first, and
+     * {@link TokenBuckets#succeeded} gives its tokens back. Each realm has its own buckets for such a limit.
+     *
+     * @throws IllegalArgumentException if this limit has {@code successesOnly}
+     * @since 0.3.0
+     */
+    public Limit failuresOnly(boolean only) {
+        return with(new Counted(only, successesOnly, counted.ignoring()));
+    }
+
+    /**
+     * Whether this is a limit on failures. One with {@code resetOnSuccess} always is.
+     *
+     * @since 0.3.0
+     */
+    public boolean failuresOnly() {
+        return failuresOnly;
+    }
+
+    /**
+     * A copy that, if {@code only} is true, counts only the calls that succeed, as for one coupon a day. Each call is
+     * charged first, and {@link TokenBuckets#failed} gives its tokens back.
+     *
+     * @throws IllegalArgumentException if this is a limit on failures
+     * @since 0.3.0
+     */
+    public Limit successesOnly(boolean only) {
+        return with(new Counted(counted.failuresOnly(), only, counted.ignoring()));
+    }
+
+    /**
+     * Whether a call that fails gets its tokens back.
+     *
+     * @since 0.3.0
+     */
+    public boolean successesOnly() {
+        return successesOnly;
+    }
+
+    /**
+     * A copy for which these exceptions are no failure of the caller, as a wrong captcha is no wrong password. {@link
+     * TokenBuckets#failed} gives the tokens of such a call back, and resets nothing.
+     *
+     * @since 0.3.0
+     */
+    @SafeVarargs
+    @SuppressWarnings("varargs") // the array is only copied
+    public final Limit ignoring(Class<? extends Throwable>... types) {
+        return ignoring(List.of(types));
+    }
+
+    /**
+     * As {@link #ignoring(Class[])}.
+     *
+     * @since 0.3.0
+     */
+    public Limit ignoring(List<? extends Class<? extends Throwable>> types) {
+        return with(new Counted(counted.failuresOnly(), successesOnly, List.copyOf(types)));
+    }
+
+    /**
+     * The exceptions that this limit does not count.
+     *
+     * @since 0.3.0
+     */
+    public List<Class<? extends Throwable>> ignoredExceptions() {
+        return counted.ignoring();
+    }
+
+    /**
+     * Whether the error, or one of its causes, is among those that this limit does not count.
+     *
+     * @since 0.3.0
+     */
+    public boolean ignores(@Nullable Throwable error) {
+        // Causes can form a loop, so the walk has an end.
+        return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+                .limit(32)
+                .anyMatch(cause -> counted.ignoring().stream().anyMatch(type -> type.isInstance(cause)));
     }
 
     /** A copy with its own policy for a Redis outage. */
@@ -324,6 +445,24 @@ public final class Limit {
         return resetOnSuccess;
     }
 
+    /**
+     * {@link #failuresOnly()}, for JSON libraries.
+     *
+     * @since 0.3.0
+     */
+    public boolean isFailuresOnly() {
+        return failuresOnly;
+    }
+
+    /**
+     * {@link #successesOnly()}, for JSON libraries.
+     *
+     * @since 0.3.0
+     */
+    public boolean isSuccessesOnly() {
+        return successesOnly;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return this == other
@@ -337,7 +476,10 @@ public final class Limit {
                         && onStoreFailure == that.onStoreFailure
                         && resetsEach == that.resetsEach
                         && Objects.equals(lockForMillis, that.lockForMillis)
-                        && resetOnSuccess == that.resetOnSuccess);
+                        && resetOnSuccess == that.resetOnSuccess
+                        && failuresOnly == that.failuresOnly
+                        && successesOnly == that.successesOnly
+                        && ignoredExceptions().equals(that.ignoredExceptions()));
     }
 
     @Override
@@ -353,6 +495,7 @@ public final class Limit {
         return name + ": capacity " + capacity + ", " + refill
                 + lockFor().map(time -> ", locks for " + time).orElse("")
                 + (resetOnSuccess ? ", reset on success" : "") + (shadow ? ", shadow" : "")
-                + (prefetch ? ", prefetch" : "");
+                + (prefetch ? ", prefetch" : "") + (failuresOnly ? ", failures only" : "")
+                + (successesOnly ? ", successes only" : "");
     }
 }

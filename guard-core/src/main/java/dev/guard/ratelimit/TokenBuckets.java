@@ -1,6 +1,7 @@
 package dev.guard.ratelimit;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Token buckets that all nodes share. While Redis is healthy, the nodes together admit at most {@code capacity + rate
@@ -43,12 +44,23 @@ public interface TokenBuckets {
 
     /**
      * Reports that the call which a decision admitted has succeeded. Each of its buckets whose limit has {@link
-     * Limit#resetOnSuccess(boolean) resetOnSuccess} becomes full and unlocked, and the others stay charged. Call it once.
+     * Limit#resetOnSuccess(boolean) resetOnSuccess} becomes full and unlocked. Any other limit {@link
+     * Limit#failuresOnly(boolean) on failures} is refunded, and the rest stay charged. Call it once.
      * If Redis is down, the buckets stay as they are and nothing is thrown.
      *
      * @since 0.2.0
      */
     void succeeded(Decision decision);
+
+    /**
+     * Reports that the call which a decision admitted has failed. Each limit that has {@link Limit#successesOnly(boolean)
+     * successesOnly} is refunded. So is each that is {@link Limit#ignoring(Class[]) ignoring} the error or one of its
+     * causes. The rest stay charged. Call it once. If Redis is down, the buckets stay as they are and nothing is thrown.
+     *
+     * @param error null if the call failed with no exception
+     * @since 0.3.0
+     */
+    void failed(Decision decision, @Nullable Throwable error);
 
     /**
      * Puts a charge's cost into its bucket, up to the capacity. A lock stays. Other nodes notice within a second.

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +31,11 @@ final class BucketOperations implements AsyncTokenBuckets {
     private final Observer observer;
 
     BucketOperations(
-            BucketStore store, MemoryBuckets local, RecentRefusals refusals, OnStoreFailure policy, Observer observer) {
+            BucketStore store,
+            MemoryBuckets local,
+            RecentRefusals refusals,
+            @Nullable OnStoreFailure policy,
+            Observer observer) {
         this.store = store;
         this.local = local;
         this.refusals = refusals;
@@ -161,24 +167,35 @@ final class BucketOperations implements AsyncTokenBuckets {
     @Override
     public CompletableFuture<Void> succeeded(Decision decision) {
         return Futures.detached(() -> giveBack(
-                decision.quotas().stream()
-                        .filter(quota -> quota.charge().limit().resetOnSuccess())
-                        .toList(),
-                Refund.Kind.FILL));
+                whose(Limit::failuresOnly, decision),
+                limit -> limit.resetOnSuccess() ? Refund.Kind.FILL : Refund.Kind.UNDO));
+    }
+
+    @Override
+    public CompletableFuture<Void> failed(Decision decision, @Nullable Throwable error) {
+        return Futures.detached(
+                () -> giveBack(whose(limit -> limit.successesOnly() || limit.ignores(error), decision)));
+    }
+
+    private static List<Quota> whose(Predicate<Limit> limit, Decision decision) {
+        return decision.quotas().stream()
+                .filter(quota -> limit.test(quota.charge().limit()))
+                .toList();
     }
 
     private CompletableFuture<Void> giveBack(List<? extends Quota> quotas) {
-        return giveBack(quotas, Refund.Kind.UNDO);
+        return giveBack(quotas, limit -> Refund.Kind.UNDO);
     }
 
     /**
      * Tokens go back where they came from: one taken locally in an outage was never taken in Redis. So a call that an outage
      * let past a lock in Redis does not lift that lock.
      */
-    private CompletableFuture<Void> giveBack(List<? extends Quota> quotas, Refund.Kind kind) {
+    private CompletableFuture<Void> giveBack(List<? extends Quota> quotas, Function<Limit, Refund.Kind> kindFor) {
         List<Refund> shared = new ArrayList<>();
         for (Quota quota : quotas) {
             if (quota instanceof BucketResult result && result.takenFrom() != null) {
+                Refund.Kind kind = kindFor.apply(result.charge().limit());
                 if (result.takenFrom() == local) {
                     local.giveBackNow(List.of(result.refund(kind)));
                 } else if (result.putBackInBlock()) {

@@ -14,10 +14,10 @@ import dev.guard.ratelimit.OnStoreFailure;
 import dev.guard.ratelimit.TokenBuckets;
 import java.time.ZoneId;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One node's {@link TokenBuckets}: a view of {@link BucketOperations} in which every step runs on the caller's thread. */
 public class Limiter implements TokenBuckets {
-    private static final OnStoreFailure DEFAULT_POLICY = OnStoreFailure.LOCAL;
     private static final long DEFAULT_LOCAL_BUCKETS = 100_000;
 
     static final String FEATURE = "ratelimit";
@@ -26,11 +26,14 @@ public class Limiter implements TokenBuckets {
     private final BucketOperations async;
 
     public Limiter(Backend backend) {
-        this(backend, DEFAULT_POLICY, DEFAULT_LOCAL_BUCKETS, ZoneId.systemDefault());
+        this(backend, null, DEFAULT_LOCAL_BUCKETS, ZoneId.systemDefault());
     }
 
-    /** @param zone whose calendar the quotas go by */
-    public Limiter(Backend backend, OnStoreFailure policy, long maxLocalBuckets, ZoneId zone) {
+    /**
+     * @param policy for the limits that have none; null leaves it to {@link OutagePolicy}
+     * @param zone whose calendar the quotas go by
+     */
+    public Limiter(Backend backend, @Nullable OnStoreFailure policy, long maxLocalBuckets, ZoneId zone) {
         MemoryBuckets local = new MemoryBuckets(backend.clock(), maxLocalBuckets, zone);
         RecentRefusals refusals = new RecentRefusals(backend.clock());
         backend.onClear(local::clear);
@@ -90,6 +93,11 @@ public class Limiter implements TokenBuckets {
     @Override
     public void succeeded(Decision decision) {
         await(blocking.succeeded(decision));
+    }
+
+    @Override
+    public void failed(Decision decision, @Nullable Throwable error) {
+        await(blocking.failed(decision, error));
     }
 
     @Override

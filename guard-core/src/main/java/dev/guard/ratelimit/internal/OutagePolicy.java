@@ -4,17 +4,19 @@ import dev.guard.GuardException;
 import dev.guard.internal.support.Observer;
 import dev.guard.internal.support.OverloadException;
 import dev.guard.ratelimit.Charge;
+import dev.guard.ratelimit.Limit;
 import dev.guard.ratelimit.OnStoreFailure;
 import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Decides a call by each limit's policy while Redis gives no answer. */
 final class OutagePolicy {
-    private final OnStoreFailure overall;
+    private final @Nullable OnStoreFailure overall;
     private final MemoryBuckets local;
     private final Observer observer;
 
-    OutagePolicy(OnStoreFailure overall, MemoryBuckets local, Observer observer) {
+    OutagePolicy(@Nullable OnStoreFailure overall, MemoryBuckets local, Observer observer) {
         this.overall = overall;
         this.local = local;
         this.observer = observer;
@@ -43,6 +45,15 @@ final class OutagePolicy {
     }
 
     private OnStoreFailure policyOf(Charge charge) {
-        return charge.limit().onStoreFailure().orElse(overall);
+        Limit limit = charge.limit();
+        return limit.onStoreFailure().orElse(overall != null ? overall : defaultFor(limit));
+    }
+
+    /** A node that counts by itself starts from a full bucket, which would open a locked account or a spent quota. */
+    private static OnStoreFailure defaultFor(Limit limit) {
+        boolean mustHold = limit.failuresOnly()
+                || limit.lockFor().isPresent()
+                || limit.resetsEach().isPresent();
+        return mustHold && !limit.shadow() ? OnStoreFailure.DENY : OnStoreFailure.LOCAL;
     }
 }

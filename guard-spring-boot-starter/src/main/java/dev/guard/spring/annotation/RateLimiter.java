@@ -49,7 +49,11 @@ public @interface RateLimiter {
     /** The tokens that a call takes: a number, or an expression such as {@code #ids.size()}. */
     String cost() default "1";
 
-    /** What a refused client is told; by default Guard's own wording, in the request's language. */
+    /**
+     * What a refused client is told, as text or a {@code MessageSource} code; by default Guard's own wording, in the
+     * request's language. <code>{0}</code> stands for the capacity, <code>{1}</code> for the wait in minutes and
+     * <code>{2}</code> for the wait in seconds, both rounded up.
+     */
     String message() default "";
 
     /** An expression that skips this limit where it is false. With none, or a null value, the limit applies. */
@@ -57,10 +61,27 @@ public @interface RateLimiter {
 
     /**
      * Counts only the calls that fail, as for wrong passwords. Each call is charged first, so that parallel guesses
-     * cannot all pass, and is refunded once it has ended with no exception and no HTTP status of 400 or above. Guard
-     * waits for a result that ends later, such as a {@code Mono}. After a timeout the call counts as failed.
+     * cannot all pass, and is refunded once it is seen to succeed: with no exception, no HTTP status of 400 or above, and
+     * no result that the {@code FailureDetector} calls a failure. Guard waits for a result that ends later, such as a {@code
+     * Mono}. After a timeout the call counts as failed. Each realm has its own buckets for such a limit.
      */
     boolean failuresOnly() default false;
+
+    /**
+     * For a limit on failures: the exceptions that are no wrong password, such as that for a wrong captcha. A call that
+     * throws one, as such or as a cause, gets its own token back and resets nothing.
+     *
+     * @since 0.3.0
+     */
+    Class<? extends Throwable>[] ignoring() default {};
+
+    /**
+     * Counts only the calls that succeed, as for one coupon a day. Each call is charged first, and is refunded once it is
+     * seen to fail. A call that is in doubt, as after a timeout, stays charged.
+     *
+     * @since 0.3.0
+     */
+    boolean successesOnly() default false;
 
     /**
      * Lets a success fill the bucket, so that only failures in a row count. It implies {@link #failuresOnly}. Put the
@@ -73,7 +94,8 @@ public @interface RateLimiter {
     /**
      * How long the call that takes the last token locks the bucket, such as {@code 10m}. Afterwards the bucket holds what has
      * refilled. With {@link #failuresOnly}, the success of a call that was admitted before the lock lifts it. {@code
-     * NamedLimits.reset} does too.
+     * NamedLimits.reset} does too. Until it locks, a limit on failures does not refill: it forgets its failures together,
+     * {@code capacity / rate} periods after the last one.
      *
      * @since 0.2.0
      */
@@ -98,7 +120,10 @@ public @interface RateLimiter {
      */
     boolean prefetch() default false;
 
-    /** What to do while Redis is down: at most one value. With none, {@code guard.rate-limit.on-store-failure}. */
+    /**
+     * What to do while Redis is down or full: at most one value. With none, {@code guard.rate-limit.on-store-failure}, or
+     * else the default that {@link OnStoreFailure} describes.
+     */
     OnStoreFailure[] onStoreFailure() default {};
 
     /** Holds repeated annotations. */

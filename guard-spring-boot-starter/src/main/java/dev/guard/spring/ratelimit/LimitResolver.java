@@ -9,7 +9,8 @@ import dev.guard.ratelimit.Limit;
 @FunctionalInterface
 public interface LimitResolver {
     /**
-     * The limit for this call. It keeps the configured name, shadow mode and {@code resetOnSuccess} if they are on, and the configured lock and outage
+     * The limit for this call. It keeps the configured name. It keeps shadow mode, {@code failuresOnly}, {@code
+     * successesOnly} and {@code resetOnSuccess} if they are on, and the configured lock, {@code ignoring} and outage
      * policy unless it has its own. A bucket's usage carries over when its limit changes, except between a rate and a calendar quota.
      *
      * @param name the limit's name

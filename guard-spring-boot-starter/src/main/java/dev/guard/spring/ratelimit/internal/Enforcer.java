@@ -104,7 +104,7 @@ public final class Enforcer {
         List<Quota> refundable = new ArrayList<>();
         List<Quota> visible = new ArrayList<>();
         for (Quota quota : decision.quotas()) {
-            boolean failuresOnly = ruleOf(quota, byBucket).failuresOnly() || resetsOnSuccess(quota);
+            boolean failuresOnly = quota.charge().limit().failuresOnly();
             if (failuresOnly) {
                 refundable.add(quota);
             }
@@ -117,9 +117,8 @@ public final class Enforcer {
         try {
             decision.orThrow();
         } catch (GuardException refusal) {
-            String message =
-                    ruleOf(decision.refusedBy().orElseThrow(), byBucket).message();
-            throw message.isBlank() ? refusal : refusal.withUserMessage(message);
+            Quota exceeded = decision.refusedBy().orElseThrow();
+            throw ruleOf(exceeded, byBucket).worded(refusal, exceeded);
         }
         return new Charged(decision.quotas(), refundable);
     }
@@ -140,26 +139,12 @@ public final class Enforcer {
 
     /** Refunds the limits on failures, and fills those that have {@code resetOnSuccess}. */
     public void succeeded(List<Quota> onlyIfFailed) {
-        refund(withoutReset(onlyIfFailed));
-        if (onlyIfFailed.stream().anyMatch(Enforcer::resetsOnSuccess)) {
-            buckets.get().succeeded(Decision.of(onlyIfFailed));
-        }
+        buckets.get().succeeded(Decision.of(onlyIfFailed));
     }
 
     /** As {@link #succeeded}, without blocking. The response waits for it. */
     public void succeededAsync(List<Quota> onlyIfFailed, ResponseView response) {
-        refundAsync(withoutReset(onlyIfFailed), response);
-        if (onlyIfFailed.stream().anyMatch(Enforcer::resetsOnSuccess)) {
-            sendAfter(asyncBuckets.get().succeeded(Decision.of(onlyIfFailed)), response);
-        }
-    }
-
-    private static List<Quota> withoutReset(List<Quota> quotas) {
-        return quotas.stream().filter(quota -> !resetsOnSuccess(quota)).toList();
-    }
-
-    private static boolean resetsOnSuccess(Quota quota) {
-        return quota.charge().limit().resetOnSuccess();
+        sendAfter(asyncBuckets.get().succeeded(Decision.of(onlyIfFailed)), response);
     }
 
     private static void sendAfter(CompletableFuture<?> refund, ResponseView response) {

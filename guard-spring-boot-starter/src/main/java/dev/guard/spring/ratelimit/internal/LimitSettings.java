@@ -18,8 +18,11 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param period From 1ms to 366d, with its unit. One second by default.
  * @param cost Tokens that a call takes: a number or an expression. One by default.
  * @param condition Expression that skips the limit where it is false.
- * @param message What a refused client is told.
+ * @param message What a refused client is told. It may have {0} for the capacity, and {1} or {2} for the wait in
+ *     minutes or seconds.
  * @param failuresOnly Whether to refund the calls that succeed.
+ * @param ignoring Exception classes that a limit on failures does not count.
+ * @param successesOnly Whether to refund the calls that fail.
  * @param resetOnSuccess Whether a success fills the bucket. It implies failures-only.
  * @param lockFor How long the call that takes the last token locks the bucket, with its unit.
  * @param resetsEach The calendar period that admits exactly the capacity. It replaces rate and period.
@@ -38,6 +41,8 @@ public record LimitSettings(
         @Nullable String condition,
         @Nullable String message,
         @Nullable Boolean failuresOnly,
+        @Nullable List<Class<?>> ignoring,
+        @Nullable Boolean successesOnly,
         @Nullable Boolean resetOnSuccess,
         @Nullable Duration lockFor,
         @Nullable CalendarPeriod resetsEach,

@@ -31,7 +31,7 @@ public final class LimitedRoutes implements RouteProtection {
     private static Check describe(Rule rule) {
         return new Check(
                 "rate-limit",
-                rule.limit() + (rule.failuresOnly() ? ", failures only" : ""),
+                rule.limit().toString(),
                 rule.limit().shadow() ? Set.of() : Set.of(Refusal.RATE_LIMITED.status()));
     }
 }

@@ -3,13 +3,15 @@ package dev.guard.spring.ratelimit.internal;
 import dev.guard.ratelimit.OnStoreFailure;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * The settings of rate limits and of duplicates.
  *
- * @param onStoreFailure What limits do while Redis is down: count on each node, allow every call, or deny every call.
+ * @param onStoreFailure What limits do while Redis is down or full: count on each node, allow every call, or deny every
+ *     call. By default, limits on failures, locks, calendar quotas and duplicates deny, and other limits count on each node.
  * @param trustedProxies Addresses and ranges, such as 10.0.0.0/8, of the proxies whose X-Forwarded-For is believed.
  * @param headers Which quota headers go on limited responses. A 429 always has Retry-After.
  * @param maxLocalBuckets Most buckets kept in this node's memory, by the memory store or during an outage.
@@ -19,7 +21,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 @ConfigurationProperties("guard.rate-limit")
 public record RateLimitProperties(
-        @DefaultValue("local") OnStoreFailure onStoreFailure,
+        @Nullable OnStoreFailure onStoreFailure,
         @DefaultValue List<String> trustedProxies,
         @DefaultValue("off") Headers headers,
         @DefaultValue("100000") long maxLocalBuckets,

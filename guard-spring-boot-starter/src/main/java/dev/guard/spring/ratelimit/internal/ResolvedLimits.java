@@ -24,10 +24,15 @@ public final class ResolvedLimits {
             return configured;
         }
         Objects.requireNonNull(resolved, () -> "The LimitResolver returned null for " + configured.name());
+        boolean successesOnly = !configured.failuresOnly() && (resolved.successesOnly() || configured.successesOnly());
         Limit kept = resolved.name(configured.name())
                 .shadow(resolved.shadow() || configured.shadow())
                 .prefetch(false)
-                .resetOnSuccess(resolved.resetOnSuccess() || configured.resetOnSuccess());
+                .successesOnly(false)
+                .resetOnSuccess(!successesOnly && (resolved.resetOnSuccess() || configured.resetOnSuccess()))
+                .failuresOnly(!successesOnly && (resolved.failuresOnly() || configured.failuresOnly()))
+                .successesOnly(successesOnly)
+                .ignoring(resolved.ignoredExceptions().isEmpty() ? configured.ignoredExceptions() : resolved.ignoredExceptions());
         kept = resolved.lockFor().or(configured::lockFor).map(kept::lockFor).orElse(kept);
         boolean mayPrefetch = kept.lockFor().isEmpty() && kept.resetsEach().isEmpty() && !kept.resetOnSuccess();
         Limit named = kept.prefetch(mayPrefetch && (resolved.prefetch() || configured.prefetch()));

@@ -3,6 +3,7 @@ package dev.guard.spring.ratelimit.internal;
 import dev.guard.GuardException;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Limit;
+import dev.guard.ratelimit.Quota;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.expression.KeyExpression;
 import java.util.stream.Stream;
@@ -23,8 +24,20 @@ public record Rule(
         @Nullable KeyExpression key,
         @Nullable KeyExpression cost,
         @Nullable KeyExpression condition,
-        String message,
-        boolean failuresOnly) {
+        String message) {
+
+    public boolean failuresOnly() {
+        return limit.failuresOnly();
+    }
+
+    public boolean successesOnly() {
+        return limit.successesOnly();
+    }
+
+    /** The refusal with this limit's own message, if it has one. */
+    GuardException worded(GuardException refusal, Quota exceeded) {
+        return message.isBlank() ? refusal : refusal.withUserMessage(message);
+    }
 
     /** Null where the limit does not apply to this call. */
     @Nullable

@@ -13,7 +13,9 @@ import dev.guard.spring.internal.expression.KeyExpression;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import dev.guard.spring.internal.expression.Placeholders;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -72,8 +74,7 @@ final class RuleCompiler {
                     costOf(or(settings.cost(), annotation.cost()), limit, place),
                     condition == null ? null : condition.expectBoolean(),
                     placeholders.inMessage(
-                            or(settings.message(), annotation.message()), "the message of " + place.description()),
-                    or(settings.failuresOnly(), annotation.failuresOnly()) || limit.resetOnSuccess());
+                            or(settings.message(), annotation.message()), "the message of " + place.description()));
         } catch (IllegalArgumentException e) {
             throw new SetupException(
                     "The limit of " + place.description() + " cannot work: " + e.getMessage() + ".",
@@ -92,7 +93,17 @@ final class RuleCompiler {
         Limit limit = sizeOf(annotation, settings, where)
                 .shadow(or(settings.shadow(), annotation.shadow()))
                 .resetOnSuccess(or(settings.resetOnSuccess(), annotation.resetOnSuccess()))
+                .failuresOnly(or(settings.failuresOnly(), annotation.failuresOnly()))
+                .successesOnly(or(settings.successesOnly(), annotation.successesOnly()))
+                .ignoring(exceptionsAmong(or(settings.ignoring(), List.of(annotation.ignoring()))))
                 .prefetch(or(settings.prefetch(), annotation.prefetch()));
+        if (!limit.ignoredExceptions().isEmpty() && !limit.failuresOnly()) {
+            throw new IllegalArgumentException("ignoring needs failuresOnly, since it says what is no failure");
+        }
+        if (!limit.ignoredExceptions().isEmpty() && !settings.paths().isEmpty()) {
+            throw new IllegalArgumentException("ignoring does not go with paths, since a path limit sees the response"
+                    + " and not the exception; put @RateLimiter on the method");
+        }
         String lockFor = settings.lockFor() == null
                 ? placeholders.inText(annotation.lockFor(), "the lockFor of " + where)
                 : settings.lockFor().toString();
@@ -103,6 +114,17 @@ final class RuleCompiler {
                 .or(() -> policyIn(annotation.onStoreFailure()))
                 .map(limit::onStoreFailure)
                 .orElse(limit);
+    }
+
+    private static List<Class<? extends Throwable>> exceptionsAmong(List<Class<?>> ignoring) {
+        List<Class<? extends Throwable>> exceptions = new ArrayList<>();
+        for (Class<?> type : ignoring) {
+            if (!Throwable.class.isAssignableFrom(type)) {
+                throw new IllegalArgumentException("ignoring has " + type.getName() + ", which is no exception");
+            }
+            exceptions.add(type.asSubclass(Throwable.class));
+        }
+        return exceptions;
     }
 
     /** The attribute is an array only so that it can be left out. */
