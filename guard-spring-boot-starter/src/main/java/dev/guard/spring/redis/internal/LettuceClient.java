@@ -30,6 +30,7 @@ final class LettuceClient implements AutoCloseable {
     private static final Duration MIN_CONNECT_TIMEOUT = Duration.ofSeconds(2);
     private static final int THREADS = 2;
 
+    private final ConnectionCounter connections = new ConnectionCounter();
     private final ClientResources resources;
     private final LettuceConnectionFactory copy;
 
@@ -80,10 +81,11 @@ final class LettuceClient implements AutoCloseable {
                 Objects.requireNonNull(new DirectFieldAccessor(factory).getPropertyValue("configuration"));
     }
 
-    private static ClientResources resources(LettuceClientConfiguration theirs, boolean cluster) {
+    private ClientResources resources(LettuceClientConfiguration theirs, boolean cluster) {
         ClientResources.Builder ours = ClientResources.builder()
                 .ioThreadPoolSize(THREADS)
                 .computationThreadPoolSize(THREADS)
+                .eventBus(connections)
                 .commandLatencyRecorder(CommandLatencyRecorder.disabled())
                 .reconnectDelay(Delay.exponential(Duration.ZERO, Duration.ofSeconds(1), 2, TimeUnit.MILLISECONDS));
         theirs.getClientResources()
@@ -116,6 +118,10 @@ final class LettuceClient implements AutoCloseable {
 
     AbstractRedisClient get() {
         return copy.getRequiredNativeClient();
+    }
+
+    ConnectionCounter connections() {
+        return connections;
     }
 
     @Override

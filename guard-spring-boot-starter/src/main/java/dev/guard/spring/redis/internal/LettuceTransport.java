@@ -93,6 +93,7 @@ final class LettuceTransport implements RedisTransport {
             }
             connect((RedisClient) client.get());
         }
+        client.connections().raise(); // Calls went to the old connection until now.
     }
 
     /** Synchronized, so that a switch of master that comes meanwhile applies to the new connection. */
@@ -148,6 +149,10 @@ final class LettuceTransport implements RedisTransport {
                 var unused = old.connection().closeAsync();
             });
         }
+    }
+
+    public long connections() {
+        return client.connections().count();
     }
 
     @Override
