@@ -38,6 +38,11 @@ final class ClockedTransport implements RedisTransport {
     }
 
     @Override
+    public long connections() {
+        return transport.connections();
+    }
+
+    @Override
     public boolean isCluster() {
         return transport.isCluster();
     }

@@ -1,4 +1,7 @@
 package dev.guard.testing;
+import java.util.concurrent.atomic.AtomicLong;
+import io.lettuce.core.RedisConnectionStateListener;
+import io.lettuce.core.RedisChannelHandler;
 
 import dev.guard.internal.redis.RedisTransport;
 import dev.guard.internal.redis.Script;
@@ -12,9 +15,21 @@ import java.util.concurrent.CompletableFuture;
 /** One Lettuce connection to a standalone server, for tests that have no Spring. */
 public final class PlainTransport implements RedisTransport {
     private final StatefulRedisConnection<byte[], byte[]> connection;
+    private final AtomicLong connections = new AtomicLong();
 
     public PlainTransport(RedisServer server) {
         connection = RedisServer.CLIENT.connect(ByteArrayCodec.INSTANCE, server.uri());
+        connection.addListener(new RedisConnectionStateListener() {
+            @Override
+            public void onRedisDisconnected(RedisChannelHandler<?, ?> lost) {
+                connections.incrementAndGet();
+            }
+        });
+    }
+
+    @Override
+    public long connections() {
+        return connections.get();
     }
 
     @Override

@@ -61,7 +61,10 @@ final class BatchRunner {
         }
         Shard shard = watchdog.shardOf(route.slot());
         long notAfter = shard.clock().millisAt(earliestDeadline(calls));
-        CompletableFuture<Values> read = route.hasShortcuts() ? reader.read(calls, shard.clock(), notAfter) : null;
+        // Asking a server for its id takes it several microseconds, so the connection stands for the server where it can.
+        Script named = groups.mayChangeUnseen() ? route.script().named() : null;
+        CompletableFuture<Values> read =
+                route.hasShortcuts() ? reader.read(calls, shard, named != null, notAfter) : null;
         if (read != null) {
             whenAnswered(read, calls, (values, failure) -> {
                 if (failure == null) {
@@ -78,7 +81,8 @@ final class BatchRunner {
         }
         String probeKey = groups.probeKeyBeside(calls.get(0).keys.get(0));
         long sentAt = System.nanoTime();
-        whenAnswered(sender.send(route.script(), probeKey, calls, notAfter), calls, (replies, failure) -> {
+        Script script = named == null ? route.script() : named;
+        whenAnswered(sender.send(script, probeKey, calls, notAfter), calls, (replies, failure) -> {
             if (failure != null) {
                 failed(route, calls, failure, onCompleted);
                 return;
@@ -92,7 +96,7 @@ final class BatchRunner {
             shard.breaker().answered();
             // The next batch goes first, so that Redis works while these callers wake.
             onCompleted.run();
-            answer(route.script(), calls, replies, now);
+            answer(script, calls, replies, now, named == null ? shard.name() : BatchSender.serverIn(replies));
         });
     }
 
@@ -137,12 +141,12 @@ final class BatchRunner {
         return earliest;
     }
 
-    private void answer(Script script, List<Call> calls, List<Object> replies, long now) {
+    private void answer(Script script, List<Call> calls, List<Object> replies, long now, String server) {
         int next = 1;
         for (Call call : calls) {
             Object head = replies.get(next++);
             if (head instanceof Number length) {
-                call.succeed(new Reply(replies.subList(next, next + length.intValue()), now));
+                call.succeed(new Reply(replies.subList(next, next + length.intValue()), now, server));
                 next += length.intValue();
             } else {
                 failures.failed(script, List.of(call), new ScriptException(Reply.textOf(head)));

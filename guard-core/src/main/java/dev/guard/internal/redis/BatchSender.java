@@ -44,6 +44,11 @@ final class BatchSender {
                         : CompletableFuture.failedFuture(failure));
     }
 
+    /** For the replies to a script's {@link Script#named} form. */
+    static String serverIn(List<Object> replies) {
+        return Reply.textOf(replies.get(replies.size() - 1));
+    }
+
     /** Returns their count. */
     private static byte encode(List<String> texts, List<byte[]> into) {
         for (String text : texts) {

@@ -71,6 +71,11 @@ final class KeyGroups {
         return layout != Layout.ONE_SERVER && !transport.isCluster();
     }
 
+    /** Whether another server could take over with no new connection that this node sees. */
+    boolean mayChangeUnseen() {
+        return transport.connections() < 0 || mayBeProxy();
+    }
+
     /** Whether a test could still change how keys are grouped. */
     boolean isOpenToTest() {
         return layout != Layout.PROXY && !transport.isCluster();

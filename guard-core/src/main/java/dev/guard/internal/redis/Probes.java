@@ -92,7 +92,7 @@ final class Probes {
             if (!(replies.get(1) instanceof Number)) {
                 throw new ScriptException(Reply.textOf(replies.get(1)));
             }
-            return new Reply(replies.subList(2, replies.size()), now);
+            return new Reply(replies.subList(2, replies.size()), now, Reply.HIDDEN_SERVER);
         });
     }
 

@@ -19,6 +19,7 @@ public final class RedisScriptRunner implements ScriptRunner, AutoCloseable {
     /** When many calls are overdue, this lets the timer end them in groups. */
     private static final Duration MIN_SLEEP = Duration.ofMillis(2);
 
+    private final RedisTransport transport;
     private final long timeoutNanos;
     private final Observer observer;
     private final KeyGroups groups;
@@ -36,6 +37,7 @@ public final class RedisScriptRunner implements ScriptRunner, AutoCloseable {
     public RedisScriptRunner(
             RedisTransport transport, String keyPrefix, Duration timeout, Sharded sharded, Observer observer) {
         BatchSender sender = new BatchSender(transport);
+        this.transport = transport;
         this.timeoutNanos = timeout.toNanos();
         this.observer = observer;
         this.groups = new KeyGroups(transport, keyPrefix, sharded);
@@ -87,6 +89,11 @@ public final class RedisScriptRunner implements ScriptRunner, AutoCloseable {
     @Override
     public Object groupOf(String key) {
         return groups.groupOf(key);
+    }
+
+    @Override
+    public long connections() {
+        return transport.connections();
     }
 
     /** What first contact found wrong with the Redis. The caller reports it. */

@@ -27,6 +27,14 @@ public interface RedisTransport extends AutoCloseable {
     /** Connects afresh, asking again which server is the master. It blocks, and throws if it fails. */
     default void connect() {}
 
+    /**
+     * A number that rises before a command can reach another server than the last one did, as after a reconnect. It is -1 for
+     * a client that may do so unseen. Every login check reads it.
+     */
+    default long connections() {
+        return -1;
+    }
+
     /** Whether the client knows that it speaks to a Cluster. It may be false until {@link #connect} has succeeded. */
     default boolean isCluster() {
         return false;

@@ -7,10 +7,15 @@ import java.util.List;
 
 /** What a script's {@code run} returned, indexed from 0. */
 public final class Reply {
+    /** The id of a server that does not let a script read it. */
+    public static final String HIDDEN_SERVER = "-";
+
     private final List<?> values;
     private final long now;
+    private final String server;
 
-    Reply(List<?> values, long now) {
+    Reply(List<?> values, long now, String server) {
+        this.server = server;
         this.values = values;
         this.now = now;
     }
@@ -31,6 +36,14 @@ public final class Reply {
     /** The script's {@code now}: milliseconds since 1970 on Redis's clock. */
     public long now() {
         return now;
+    }
+
+    /**
+     * Who answered, for a script that {@link Script#tellingItsServer tells it}. Two replies with the same text came from the
+     * same process, unless {@link ScriptRunner#connections} has changed between them or the text is {@link #HIDDEN_SERVER}.
+     */
+    public String server() {
+        return server;
     }
 
     /** Dragonfly's Lua has integers and floats. It sends a float, even a whole one, as a double or as text. */

@@ -1,4 +1,5 @@
 package dev.guard.internal.redis;
+import org.jspecify.annotations.Nullable;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,13 +22,15 @@ public final class Script {
     private final String source;
     private final String sha;
     private final int maxBatchSize;
+    private final @Nullable Script named;
 
     /** Takes a whole program as it is. Features use {@link #load}. */
     public Script(String name, String source) {
-        this(name, source, CallBatcher.MAX_BATCH_SIZE);
+        this(name, source, CallBatcher.MAX_BATCH_SIZE, null);
     }
 
-    private Script(String name, String source, int maxBatchSize) {
+    private Script(String name, String source, int maxBatchSize, @Nullable Script named) {
+        this.named = named;
         this.maxBatchSize = maxBatchSize;
         this.name = name;
         this.source = source;
@@ -57,7 +60,21 @@ public final class Script {
 
     /** For a script whose calls are so costly that a usual batch of them would keep Redis from other work for too long. */
     public Script inBatchesOf(int calls) {
-        return new Script(name, source, Math.min(calls, CallBatcher.MAX_BATCH_SIZE));
+        return new Script(name, source, Math.min(calls, CallBatcher.MAX_BATCH_SIZE), named);
+    }
+
+    /** For a script whose callers need {@link Reply#server}. */
+    public Script tellingItsServer() {
+        String batch = read(Script.class, "batch.lua");
+        String before = source.substring(0, source.length() - batch.length());
+        return new Script(
+                name, source, maxBatchSize, new Script(name, before + read(Script.class, "server.lua") + batch));
+    }
+
+    /** The form of this script that ends its reply with the server's id. Null if its callers do not need that. */
+    @Nullable
+    Script named() {
+        return named;
     }
 
     int maxBatchSize() {

@@ -57,6 +57,11 @@ public interface ScriptRunner {
         return 0;
     }
 
+    /** A number that changes whenever this node's client is seen to connect anew. See {@link Reply#server}. */
+    default long connections() {
+        return 0;
+    }
+
     /** Why some or all calls are failing; empty if every master serves. Asking costs no call. */
     default Optional<String> problem() {
         return Optional.empty();

@@ -1,4 +1,4 @@
 package dev.guard.internal.redis;
 
 /** What this node knows of one master. A proxy hides its masters, so everything behind it is one shard here. */
-record Shard(Breaker breaker, RedisClock clock) {}
+record Shard(String name, Breaker breaker, RedisClock clock) {}

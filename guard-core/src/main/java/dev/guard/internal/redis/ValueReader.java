@@ -21,20 +21,20 @@ import org.jspecify.annotations.Nullable;
  * GETEX}: a proxy that splits reads from writes may send it to a replica that has not yet seen a logout.
  */
 final class ValueReader {
-    private static final Script READ = Script.load(ValueReader.class, "read.lua");
+    private static final Script READ = Script.load(ValueReader.class, "read.lua").tellingItsServer();
 
     /** A server or an ACL may lack a command. After any failure, that way of reading is left alone for this long. */
     private static final long PAUSE_NANOS = Duration.ofMinutes(1).toNanos();
 
-    /** What was read, by key, and a time that Redis's clock had not passed. */
-    record Values(Map<String, String> byKey, long latestNow) {
+    /** What was read, by key, a time that Redis's clock had not passed, and who answered. */
+    record Values(Map<String, String> byKey, long latestNow, String server) {
         /** Null if the call's script has to run. */
         @Nullable
         Reply replyTo(Call call) {
             try {
                 List<?> reply = Objects.requireNonNull(call.shortcut)
                         .replyFor(Objects.requireNonNull(byKey.get(call.keys.get(0))), latestNow);
-                return reply == null ? null : new Reply(reply, latestNow);
+                return reply == null ? null : new Reply(reply, latestNow, server);
             } catch (RuntimeException unreadable) {
                 // The script reports a broken value to this caller alone.
                 return null;
@@ -56,17 +56,20 @@ final class ValueReader {
 
     /** Does not block. Null if there is no way to read these keys that costs less than their calls' own script. */
     @Nullable
-    CompletableFuture<Values> read(List<Call> calls, RedisClock clock, long notAfter) {
+    CompletableFuture<Values> read(List<Call> calls, Shard shard, boolean asksForId, long notAfter) {
         Map<String, String> byKey = new LinkedHashMap<>();
         for (Call call : calls) {
             byKey.put(call.keys.get(0), "");
         }
-        return byKey.size() == 1 ? readOne(calls.get(0).keys.get(0), clock) : readAll(byKey, clock, notAfter);
+        if (byKey.size() > 1) {
+            return readAll(byKey, shard, asksForId, notAfter);
+        }
+        return asksForId ? null : readOne(calls.get(0).keys.get(0), shard);
     }
 
-    private @Nullable CompletableFuture<Values> readOne(String key, RedisClock clock) {
+    private @Nullable CompletableFuture<Values> readOne(String key, Shard shard) {
         long now = System.nanoTime();
-        RedisClock.Reading reading = clock.recentReading(now);
+        RedisClock.Reading reading = shard.clock().recentReading(now);
         // A proxy may send a bare key to another shard than a script, which it routes by the probe key.
         if (reading == null || groups.mayBeProxy() || !transport.hasGetEx() || now - getExPausedUntil < 0) {
             return null;
@@ -77,21 +80,22 @@ final class ValueReader {
                 throw new CompletionException(failure);
             }
             return new Values(
-                    Map.of(key, value == null ? "" : Reply.textOf(value)), reading.latestMillisAt(System.nanoTime()));
+                    Map.of(key, value == null ? "" : Reply.textOf(value)), reading.latestMillisAt(System.nanoTime()), shard.name());
         });
     }
 
-    private @Nullable CompletableFuture<Values> readAll(Map<String, String> byKey, RedisClock clock, long notAfter) {
+    private @Nullable CompletableFuture<Values> readAll(Map<String, String> byKey, Shard shard, boolean asksForId, long notAfter) {
         long sentAt = System.nanoTime();
         if (sentAt - scriptPausedUntil < 0) {
             return null;
         }
         List<String> keys = new ArrayList<>(byKey.keySet());
         Call all = new Call(keys, List.of(), 0, Observer.NONE);
-        return sender.send(READ, groups.probeKeyBeside(keys.get(0)), List.of(all), notAfter)
+        Script script = asksForId ? Objects.requireNonNull(READ.named()) : READ;
+        return sender.send(script, groups.probeKeyBeside(keys.get(0)), List.of(all), notAfter)
                 .thenApply(replies -> {
                     long now = Reply.numberOf(replies.get(0));
-                    clock.set(now, sentAt);
+                    shard.clock().set(now, sentAt);
                     if (replies.size() == 1) {
                         throw new ScriptException("the batch came too late");
                     } else if (!(replies.get(1) instanceof Number)) {
@@ -101,7 +105,7 @@ final class ValueReader {
                     for (int i = 0; i < keys.size(); i++) {
                         byKey.put(keys.get(i), Reply.textOf(replies.get(2 + i)));
                     }
-                    return new Values(byKey, now);
+                    return new Values(byKey, now, asksForId ? BatchSender.serverIn(replies) : shard.name());
                 });
     }
 }

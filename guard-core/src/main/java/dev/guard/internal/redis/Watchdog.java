@@ -80,7 +80,7 @@ final class Watchdog implements AutoCloseable {
         return known != null
                 ? known
                 : shards.computeIfAbsent(
-                        number, absent -> new Shard(new Breaker(timeoutNanos, pauses), new RedisClock()));
+                        number, absent -> new Shard("#" + number, new Breaker(timeoutNanos, pauses), new RedisClock()));
     }
 
     Shard shardOfKey(String key) {

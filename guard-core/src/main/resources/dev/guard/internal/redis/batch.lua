@@ -5,6 +5,7 @@
 --        argument count, or zeros if it repeats the call before; then each call's arguments
 -- Reply  now, then for each call its list's length and values, or a string if it failed; now alone
 --        if it is too late. It is flat because Redis allocates a buffer for each nested list.
+--        With server.lua, the server's id comes last.
 
 -- This SET writes nothing, but a replica rejects it, and so does a Redis at maxmemory. A replica rejects
 -- the DEL too, which ends the batch before any session is checked against stale data. A full Redis accepts
@@ -57,5 +58,8 @@ end
 
 if finish then
   finish()
+end
+if server_id then
+  replies[length + 1] = server_id()
 end
 return replies

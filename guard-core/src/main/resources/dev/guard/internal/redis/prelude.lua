@@ -7,6 +7,7 @@
 -- finish()          the script may define it: runs after the last call, to write what the calls gathered
 -- runs_when_full(args)   the script may define it: true if this call must work on a Redis at maxmemory.
 --                   Such a call may add only a little to what Redis holds. Other calls fail there.
+-- server_id()       only server.lua defines it
 -- digits(number)    an integer as text; tostring and .. round beyond 14 digits
 -- set_until(key, value, expiry)   writes a string that expires at a time in ms
 -- add_until(key, value, expiry)   the same if the key does not exist; false if it does
@@ -14,7 +15,7 @@
 local time = redis.call('TIME')
 local now_micros = time[1] * 1000000 + time[2]
 local now = math.floor(now_micros / 1000)
-local run, finish, runs_when_full
+local run, finish, runs_when_full, server_id
 
 local function digits(number)
   return string.format('%d', number)

@@ -96,7 +96,7 @@ class CallBatcherTest {
                 (from, batch) -> redis.execute(() -> {
                     from.completed(batch);
                     answered.addAndGet(batch.size());
-                    batch.forEach(call -> call.succeed(new Reply(List.of(), 0)));
+                    batch.forEach(call -> call.succeed(new Reply(List.of(), 0, "")));
                 }),
                 shed::add,
                 from -> open.remove(key, from));

@@ -28,7 +28,7 @@ class LayoutCheckTest {
     private final KeyGroups groups = new KeyGroups(proxy, "layout:", Sharded.AUTO);
     private final Breaker breaker = new Breaker(1, new PauseDetector(1));
     private final LayoutCheck check = new LayoutCheck(
-            new Probes(new BatchSender(proxy), groups, key -> new Shard(breaker, new RedisClock())),
+            new Probes(new BatchSender(proxy), groups, key -> new Shard("#0", breaker, new RedisClock())),
             groups,
             Sharded.AUTO);
 
