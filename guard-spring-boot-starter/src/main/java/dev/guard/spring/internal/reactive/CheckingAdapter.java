@@ -60,7 +60,11 @@ final class CheckingAdapter implements HandlerAdapter, Ordered {
                 return check.then(Mono.defer(() -> checkFrom(next, exchange, handler)));
             }
         }
-        return workers.handle(dispatchers.of(exchange).adapterFor(handler), exchange, handler);
+        ServerWebExchange read = exchange;
+        for (ExchangeCheck check : checks) {
+            read = check.forHandler(read, handler);
+        }
+        return workers.handle(dispatchers.of(exchange).adapterFor(handler), read, handler);
     }
 
     private static boolean isVoid(HandlerMethod method) {

@@ -19,4 +19,9 @@ public interface ExchangeCheck {
     default Mono<Void> checkHandler(ServerWebExchange exchange, Object handler) {
         return Mono.empty();
     }
+
+    /** The exchange from which the handler's arguments are read, once all checks have passed. */
+    default ServerWebExchange forHandler(ServerWebExchange exchange, Object handler) {
+        return exchange;
+    }
 }

@@ -4,6 +4,7 @@ import dev.guard.GuardException;
 import dev.guard.Refusal;
 import dev.guard.session.GuardUser;
 import dev.guard.spring.session.internal.GuardAuthentication;
+import dev.guard.spring.session.internal.UserCheck;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -34,6 +35,7 @@ final class GuardAuthenticationFilter extends OncePerRequestFilter {
     private final Function<GuardUser, @Nullable Object> principals;
     private final BiFunction<GuardUser, HttpServletRequest, Collection<String>> permissions;
     private final SessionLogout logout;
+    private final UserCheck mapperAgain = this::principalOf;
 
     GuardAuthenticationFilter(
             RequestLogin login,
@@ -69,23 +71,32 @@ final class GuardAuthenticationFilter extends OncePerRequestFilter {
             return null;
         }
         try {
-            return new GuardAuthentication(user, principalOf(user), permissions.apply(user, request));
+            Object principal = principalOf(user);
+            if (!user.equals(principal)) {
+                request.setAttribute(UserCheck.ATTRIBUTE, mapperAgain);
+            }
+            return new GuardAuthentication(user, principal, permissions.apply(user, request));
         } catch (GuardException refusal) {
             login.reject(request, refusal);
-        } catch (UsernameNotFoundException | AccountStatusException gone) {
+        } catch (UsernameNotFoundException | AccountStatusException goneForThePermissionSource) {
             login.reject(request, GuardException.of(Refusal.SESSION_REVOKED));
         }
         return null;
     }
 
+    /** Throws {@code session_revoked} if the application no longer accepts the user. */
     private Object principalOf(GuardUser user) {
-        Object principal = principals.apply(user);
-        if (principal == null) {
+        try {
+            Object principal = principals.apply(user);
+            if (principal == null) {
+                throw GuardException.of(Refusal.SESSION_REVOKED);
+            }
+            if (principal instanceof UserDetails details) {
+                new AccountStatusUserDetailsChecker().check(details);
+            }
+            return principal;
+        } catch (UsernameNotFoundException | AccountStatusException gone) {
             throw GuardException.of(Refusal.SESSION_REVOKED);
         }
-        if (principal instanceof UserDetails details) {
-            new AccountStatusUserDetailsChecker().check(details);
-        }
-        return principal;
     }
 }
