@@ -122,12 +122,14 @@ public interface Sessions {
 
     /**
      * Calls the listener once, within two seconds of the end of the user's session, on whichever node and for whatever
-     * reason it ends. Use it to close a WebSocket or an event stream. Watching does not count as use of the session.
+     * reason it ends. Use it for a connection that Guard does not close by itself, such as a long poll or a socket
+     * of your own. Watching does not count as use of the session.
      *
      * <p>The listener runs on one of Guard's threads and may block. It gets the refusal that the session's next request
-     * would meet, or {@code STORE_UNAVAILABLE} once the session could not be checked for a minute.
+     * would meet, or {@code STORE_UNAVAILABLE} once the session could not be checked for a minute. A user has at most
+     * 256 watches on a node: one more ends the oldest, with {@code RATE_LIMITED}.
      *
-     * @throws dev.guard.GuardException {@code rate_limited} if this node has too many watches, in all or for this user;
+     * @throws dev.guard.GuardException {@code rate_limited} if this node already has {@code max-watches};
      *     {@code invalid_request} for a user whom another framework logged in
      * @since 0.2.0
      */

@@ -1,4 +1,5 @@
 package dev.guard.session;
+import java.util.concurrent.Semaphore;
 
 import static dev.guard.session.Setup.check;
 import static dev.guard.testing.Race.outcome;
@@ -328,16 +329,33 @@ public abstract class BackOfficeContract {
     }
 
     @Test
-    void watchesAreBoundedForAUserAndForTheNode() {
+    void listenersThatAreStuckHoldUpNoOther() {
+        GuardUser ann = userOf(sessions.login(Login.of("ann")));
+        Semaphore stuck = new Semaphore(0);
+        try {
+            IntStream.range(0, 200).forEach(turn -> sessions.watch(ann, why -> stuck.acquireUninterruptibly()));
+            sessions.kick("ann");
+
+            await().until(() -> stuck.getQueueLength() == 200);
+        } finally {
+            stuck.release(200);
+        }
+    }
+
+    @Test
+    void aUsersOldestWatchMakesRoomAndTheNodesAreBounded() {
         configure(() -> setup.maxWatches = 257);
         GuardUser ann = userOf(sessions.login(Login.of("ann")));
         GuardUser bob = userOf(sessions.login(Login.of("bob")));
         List<SessionWatch> open = new ArrayList<>();
-        List<String> outcomes = IntStream.range(0, 259)
-                .mapToObj(turn -> outcome(() -> open.add(sessions.watch(turn < 257 ? ann : bob, why -> {}))))
+        Queue<String> heard = new ConcurrentLinkedQueue<>();
+        List<String> outcomes = IntStream.range(0, 260)
+                .mapToObj(turn -> outcome(() -> open.add(
+                        sessions.watch(turn == 257 || turn == 258 ? bob : ann, why -> heard.add(turn + " " + why.code())))))
                 .toList();
 
-        assertThat(outcomes.subList(255, 259)).containsExactly("ok", "rate_limited", "ok", "rate_limited");
+        assertThat(outcomes.subList(255, 260)).containsExactly("ok", "ok", "ok", "rate_limited", "ok");
+        await().untilAsserted(() -> assertThat(heard).containsExactlyInAnyOrder("0 rate_limited", "1 rate_limited"));
         open.forEach(SessionWatch::close);
         assertThat(outcome(() -> sessions.watch(ann, why -> {}).close())).isEqualTo("ok");
         assertThat(outcome(() -> sessions.watch(GuardUser.of(SEVEN, ""), why -> {})))

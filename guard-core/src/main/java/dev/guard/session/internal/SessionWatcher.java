@@ -4,7 +4,6 @@ import dev.guard.GuardException;
 import dev.guard.Refusal;
 import dev.guard.internal.support.Futures;
 import dev.guard.internal.support.Scheduler;
-import dev.guard.internal.support.Workers;
 import dev.guard.session.GuardUser;
 import dev.guard.session.SessionWatch;
 import java.time.Clock;
@@ -12,40 +11,47 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells one account's watches that their sessions have ended. It asks the store about each watch every 0.8 seconds, and
- * relies on no message. So it also sees a session that ran out, and it works behind a proxy
- * that has no publish and subscribe. Its thread runs only while there are watches.
+ * Tells one account's watches that their sessions have ended. It asks the store about each watched session every 0.8
+ * seconds, however many watches it has, and relies on no message. So it also sees a session that ran out, and it works
+ * behind a proxy that has no publish and subscribe. Its thread runs only while there are watches.
  */
-final class SessionWatcher {
+public final class SessionWatcher {
     private static final Logger log = LoggerFactory.getLogger(SessionWatcher.class);
     private static final int MAX_PER_USER = 256;
     private static final Duration MAX_UNCHECKED = Duration.ofMinutes(1);
 
-    /** Each tick asks about one slice of the watches, so that requests never queue behind all of them. */
-    private static final int SLICES = 8;
+    /** Each tick asks about one slice of the sessions, so that requests never queue behind all of them. */
+    private static final int SLICES = 40;
 
-    private static final Duration TICK = Duration.ofMillis(100);
+    private static final Duration TICK = Duration.ofMillis(20);
 
     private final SessionStore store;
     private final Clock clock;
     private final int maxWatches;
-    private final Workers listeners = new Workers("guard-session-watch-listeners");
-    private final Scheduler timer = new Scheduler("guard-session-watches", TICK, this::askSlice);
+    private final Executor listeners = new ElasticWorkers("guard-session-watch-listeners");
+    private final Scheduler timer = new Scheduler("guard-session-watches", TICK, this::askDueSlices);
 
-    // This object's lock guards these four.
+    // This object's lock guards the rest. Each user's watches are listed oldest first.
     private final Map<String, List<Watch>> byUser = new HashMap<>();
-    private int count;
+    private final List<Set<WatchedSession>> slices =
+            Stream.<Set<WatchedSession>>generate(HashSet::new).limit(SLICES).toList();
+    private int applicationWatches;
     private int nextSlice;
-    private int dueSlice;
+    private long lastTick = tickNow();
 
     /** The store must not wait. */
     SessionWatcher(SessionStore store, Clock clock, int maxWatches) {
@@ -54,85 +60,128 @@ final class SessionWatcher {
         this.maxWatches = maxWatches;
     }
 
-    synchronized SessionWatch watch(GuardUser user, Consumer<Refusal> listener) {
+    /** False for a test's user, and for one whom another framework logged in. */
+    public static boolean hasSession(GuardUser user) {
+        return RandomIds.isWellFormed(user.sessionId());
+    }
+
+    SessionWatch watch(GuardUser user, Consumer<Refusal> listener) {
         if (user.sessionId().isEmpty()) {
             throw GuardException.of(
                     Refusal.INVALID_REQUEST, "Another framework logged this user in, so there is no session to watch");
-        } else if (!RandomIds.isWellFormed(user.sessionId())) {
-            return () -> {}; // A test's user has no session that could end.
-        } else if (count >= maxWatches) {
-            throw tooMany("This node already has max-watches, " + maxWatches);
-        } else if (byUser.getOrDefault(user.id(), List.of()).size() >= MAX_PER_USER) {
-            throw tooMany("A user has at most " + MAX_PER_USER + " watches on a node");
+        }
+        return add(user, listener, false);
+    }
+
+    /**
+     * Guard's own watch for an open stream. It is never refused, since the server's limit on connections bounds these. A
+     * user's streams have a cap of their own, so a stream that the application watches too is not counted twice.
+     */
+    SessionWatch watchStream(GuardUser user, Consumer<Refusal> listener) {
+        return add(user, listener, true);
+    }
+
+    private synchronized SessionWatch add(GuardUser user, Consumer<Refusal> listener, boolean forStream) {
+        if (!hasSession(user)) {
+            return () -> {};
+        }
+        List<Watch> alike = watchesOf(user.id())
+                .filter(watch -> watch.forStream == forStream)
+                .toList();
+        if (alike.size() >= MAX_PER_USER) {
+            alike.get(0).end(Refusal.RATE_LIMITED);
+        } else if (!forStream && applicationWatches >= maxWatches) {
+            throw GuardException.of(Refusal.RATE_LIMITED, "This node already has max-watches, " + maxWatches)
+                    .withRetryAfter(Duration.ofSeconds(5));
         }
         timer.runWithin(TICK);
-        nextSlice = (nextSlice + 1) % SLICES;
-        Watch watch = new Watch(user.id(), user.sessionId(), nextSlice, listener);
+        WatchedSession session = watchesOf(user.id())
+                .map(watch -> watch.session)
+                .filter(watched -> watched.id.equals(user.sessionId()))
+                .findAny()
+                .orElseGet(() -> new WatchedSession(user, slices.get(Math.floorMod(nextSlice++, SLICES))));
+        Watch watch = new Watch(session, listener, forStream);
         byUser.computeIfAbsent(user.id(), id -> new ArrayList<>(1)).add(watch);
-        count++;
+        session.slice.add(session);
+        applicationWatches += forStream ? 0 : 1;
         return watch;
     }
 
-    private static GuardException tooMany(String detail) {
-        return GuardException.of(Refusal.RATE_LIMITED, detail).withRetryAfter(Duration.ofSeconds(5));
+    private Stream<Watch> watchesOf(String userId) {
+        return byUser.getOrDefault(userId, List.of()).stream();
     }
 
-    /** False if it had been removed before. */
-    private synchronized boolean remove(Watch watch) {
-        List<Watch> watches = byUser.get(watch.userId);
+    private synchronized void remove(Watch watch) {
+        WatchedSession session = watch.session;
+        List<Watch> watches = byUser.get(session.userId);
         if (watches == null || !watches.remove(watch)) {
-            return false;
-        } else if (watches.isEmpty()) {
-            byUser.remove(watch.userId);
+            return;
         }
-        count--;
-        return true;
+        applicationWatches -= watch.forStream ? 0 : 1;
+        if (watches.stream().noneMatch(other -> other.session == session)) {
+            session.slice.remove(session);
+        }
+        if (watches.isEmpty()) {
+            byUser.remove(session.userId);
+        }
     }
 
-    private @Nullable Duration askSlice() {
-        takeDueSlice().forEach(Watch::ask);
+    private synchronized void end(WatchedSession session, Refusal why) {
+        watchesOf(session.userId)
+                .filter(watch -> watch.session == session)
+                .toList()
+                .forEach(watch -> watch.end(why));
+    }
+
+    private @Nullable Duration askDueSlices() {
+        takeDueSlices().forEach(WatchedSession::ask);
         synchronized (this) {
-            return count > 0 ? TICK : null;
+            return byUser.isEmpty() ? null : TICK;
         }
     }
 
-    private synchronized List<Watch> takeDueSlice() {
-        dueSlice = (dueSlice + 1) % SLICES;
-        return byUser.values().stream()
-                .flatMap(List::stream)
-                .filter(watch -> watch.slice == dueSlice)
-                .toList();
+    /** A tick that comes late catches up, so that a busy node takes no longer over a round. */
+    private synchronized List<WatchedSession> takeDueSlices() {
+        List<WatchedSession> due = new ArrayList<>();
+        long now = tickNow();
+        for (long tick = Math.max(lastTick, now - SLICES) + 1; tick <= now; tick++) {
+            due.addAll(slices.get(Math.floorMod(tick, SLICES)));
+        }
+        lastTick = now;
+        return due;
     }
 
-    private final class Watch implements SessionWatch {
+    private static long tickNow() {
+        return Math.floorDiv(System.nanoTime(), TICK.toNanos());
+    }
+
+    private final class WatchedSession {
         final String userId;
-        final int slice;
-        private final String sessionId;
-        private final Consumer<Refusal> listener;
+        final String id;
+        final Set<WatchedSession> slice;
 
         /** The last question to the store, until its answer has been dealt with. Only the timer uses this. */
         private CompletableFuture<?> asked = CompletableFuture.completedFuture(null);
 
         private volatile @Nullable Instant uncheckedSince;
 
-        Watch(String userId, String sessionId, int slice, Consumer<Refusal> listener) {
-            this.userId = userId;
-            this.sessionId = sessionId;
+        WatchedSession(GuardUser user, Set<WatchedSession> slice) {
+            this.userId = user.id();
+            this.id = user.sessionId();
             this.slice = slice;
-            this.listener = listener;
         }
 
         void ask() {
             if (asked.isDone()) {
-                asked = Futures.start(() -> store.peek(userId, sessionId).thenApply(live -> true))
-                        .handle((live, failure) -> reasonToEnd(failure))
-                        .thenCompose(this::answered);
+                asked = Futures.start(() -> store.peek(userId, id).thenApply(live -> true))
+                        .handle((live, failure) -> {
+                            Refusal why = reasonToEnd(failure);
+                            if (why != null) {
+                                end(this, why);
+                            }
+                            return true;
+                        });
             }
-        }
-
-        /** If too many listeners wait for a thread, the watch stays and is asked about again. */
-        private CompletableFuture<Boolean> answered(@Nullable Refusal why) {
-            return why == null ? CompletableFuture.completedFuture(false) : listeners.submit(() -> tell(why));
         }
 
         private @Nullable Refusal reasonToEnd(@Nullable Throwable failure) {
@@ -149,21 +198,39 @@ final class SessionWatcher {
             }
             return clock.instant().isBefore(since.plus(MAX_UNCHECKED)) ? null : Refusal.STORE_UNAVAILABLE;
         }
+    }
 
-        private boolean tell(Refusal why) {
-            boolean open = remove(this);
+    private final class Watch implements SessionWatch {
+        final WatchedSession session;
+        final boolean forStream;
+        private final Consumer<Refusal> listener;
+        private final AtomicBoolean open = new AtomicBoolean(true);
+
+        Watch(WatchedSession session, Consumer<Refusal> listener, boolean forStream) {
+            this.session = session;
+            this.listener = listener;
+            this.forStream = forStream;
+        }
+
+        /** If there is no memory for a thread, the watch stays and is asked about again. */
+        void end(Refusal why) {
+            listeners.execute(() -> tell(why));
+            remove(this);
+        }
+
+        private void tell(Refusal why) {
             try {
-                if (open) {
+                if (open.getAndSet(false)) {
                     listener.accept(why);
                 }
             } catch (RuntimeException | Error failure) {
                 log.error("A listener failed on the end of a watched session", failure);
             }
-            return open;
         }
 
         @Override
         public void close() {
+            open.set(false);
             remove(this);
         }
     }

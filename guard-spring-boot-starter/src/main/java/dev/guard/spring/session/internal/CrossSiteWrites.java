@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal;
+import java.util.Locale;
 
 import dev.guard.spring.internal.SetupMistakes;
 import java.util.List;
@@ -6,7 +7,10 @@ import java.util.Set;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.cors.CorsConfiguration;
 
-/** Recognises a write that a page of another origin made, by headers that browsers set and pages cannot. */
+/**
+ * Recognises a write that a page of another origin made, by headers that browsers set and pages cannot. A WebSocket
+ * handshake counts as one: it is a GET, but CORS does not apply to it, and the page can then both read and write.
+ */
 final class CrossSiteWrites {
     private static final Set<String> READS = Set.of("GET", "HEAD", "OPTIONS");
 
@@ -25,7 +29,9 @@ final class CrossSiteWrites {
     }
 
     boolean includes(TokenRequest request) {
-        if (READS.contains(request.method()) || trusted.checkOrigin(request.header(HttpHeaders.ORIGIN)) != null) {
+        String origin = request.header(HttpHeaders.ORIGIN);
+        boolean handshake = origin != null && isHandshake(request);
+        if ((READS.contains(request.method()) && !handshake) || trusted.checkOrigin(origin) != null) {
             return false;
         }
         String site = request.header("Sec-Fetch-Site");
@@ -33,6 +39,13 @@ final class CrossSiteWrites {
             return !site.equals("same-origin") && !site.equals("none");
         }
         // Browsers leave that header out over plain HTTP. A caller that sends no Origin either is not a browser.
-        return request.isCrossOrigin();
+        // Some leave it out of every handshake, and behind a proxy that ends TLS the request's own scheme is then http.
+        return request.isCrossOrigin()
+                && !(handshake && ("https://" + request.header(HttpHeaders.HOST)).equalsIgnoreCase(origin));
+    }
+
+    private static boolean isHandshake(TokenRequest request) {
+        return request.headers(HttpHeaders.UPGRADE).stream()
+                .anyMatch(line -> line.toLowerCase(Locale.ROOT).contains("websocket"));
     }
 }

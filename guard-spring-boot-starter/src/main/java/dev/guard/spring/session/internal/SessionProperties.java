@@ -35,7 +35,7 @@ public class SessionProperties {
     /** Whether logins are indexed for Sessions.online. Turning it off saves memory in Redis. */
     private boolean listOnline = true;
 
-    /** How many calls of Sessions.watch a node keeps open. */
+    /** How many calls of Sessions.watch a node keeps open. The streams that Guard closes by itself do not count. */
     private int maxWatches = 10_000;
 
     private final Refresh refresh = new Refresh();
