@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public class StoredSessions implements Sessions {
     private final SessionOperations blocking;
     private final SessionOperations async;
+    private final SessionWatcher watcher;
 
     /** Every account's sessions, these among them. It is complete once the default account has been made. */
     private final Map<String, StoredSessions> accounts;
@@ -58,8 +59,7 @@ public class StoredSessions implements Sessions {
             store = new RedisSessionStore(redis, backend.keyPrefix(), account);
             waitingStore = new RedisSessionStore(new WaitingRunner(redis), backend.keyPrefix(), account);
         }
-        SessionWatcher watcher =
-                new SessionWatcher(store, backend.clock(), account.policy().maxWatches());
+        this.watcher = new SessionWatcher(store, backend.clock(), account.policy().maxWatches());
         this.accounts = accounts;
         this.blocking = new SessionOperations(
                 backend,
@@ -176,5 +176,10 @@ public class StoredSessions implements Sessions {
     @Override
     public SessionWatch watch(GuardUser user, Consumer<Refusal> listener) {
         return blocking.watch(user, listener);
+    }
+
+    /** See {@link SessionWatcher#watchStream}. */
+    public SessionWatch watchStream(GuardUser user, Consumer<Refusal> listener) {
+        return forAccount(user.account()).watcher.watchStream(user, listener);
     }
 }
