@@ -34,6 +34,8 @@ public final class Duplicates {
     /** A lease outlasts three renewals that fail in a row. */
     private static final Duration RENEWAL = RedisLeases.LIFE.dividedBy(5);
 
+    private static final int MAX_OWED = 1_000;
+
     /**
      * How the calls of one method are treated.
      *
@@ -51,6 +53,9 @@ public final class Duplicates {
     private final AtomicLong calls = new AtomicLong();
     private final Set<Lease> running = ConcurrentHashMap.newKeySet();
 
+    /** Calls that succeeded while Redis was down, and whose windows it has yet to store. */
+    private final Set<Lease> owed = ConcurrentHashMap.newKeySet();
+
     /** It serves all leases, and stops when no call runs. So there is nothing to close. */
     private final Scheduler renewals = new Scheduler("guard-leases", RENEWAL, this::renewAll);
 
@@ -65,6 +70,7 @@ public final class Duplicates {
             for (Lease lease : running) {
                 var unused = lease.release();
             }
+            owed.clear();
             local.clear();
         });
         backend.onTimeSkipped(time -> renewAll());
@@ -124,10 +130,19 @@ public final class Duplicates {
 
     void forget(Lease lease) {
         running.remove(lease);
+        owed.remove(lease);
+    }
+
+    void tellLater(Lease lease) {
+        if (owed.size() < MAX_OWED) {
+            owed.add(lease);
+            renewals.runWithin(RENEWAL);
+        }
     }
 
     private @Nullable Duration renewAll() {
         running.forEach(Lease::renew);
-        return running.isEmpty() ? null : RENEWAL;
+        owed.forEach(Lease::storeWindow);
+        return running.isEmpty() && owed.isEmpty() ? null : RENEWAL;
     }
 }

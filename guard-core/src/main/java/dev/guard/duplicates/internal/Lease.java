@@ -23,6 +23,7 @@ public final class Lease {
     private CompletableFuture<?> renewal = CompletableFuture.completedFuture(null);
     private @Nullable CompletableFuture<?> ending;
     private volatile long giveUpAt = Long.MAX_VALUE;
+    private volatile long windowEnd;
     private volatile boolean lost;
 
     Lease(Duplicates node, Duplicates.Rule rule, String key, String owner) {
@@ -55,9 +56,26 @@ public final class Lease {
             ending = node.store == node.local
                     ? renewal
                     : renewal.thenCompose(done -> node.store.end(key, owner, keep))
-                            .handle((done, failure) -> logged(failure));
+                            .handle((done, failure) -> {
+                                if (logged(failure) && !keep.isZero()) {
+                                    windowEnd = node.clock.millis() + keep.toMillis();
+                                    node.tellLater(this);
+                                }
+                                return true;
+                            });
         }
         return ending;
+    }
+
+    /** Redis did not hear of the success, and would let the lease lapse. This tries to store what is left of the window. */
+    synchronized void storeWindow() {
+        long left = windowEnd - node.clock.millis();
+        if (left <= 0) {
+            node.forget(this);
+        } else if (renewal.isDone()) {
+            renewal = Futures.start(() -> node.store.end(key, owner, Duration.ofMillis(left)))
+                    .thenRun(() -> node.forget(this));
+        }
     }
 
     /** It also takes the key again if Redis has lost it, or was down when the call began. */

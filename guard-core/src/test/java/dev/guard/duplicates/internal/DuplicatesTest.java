@@ -129,6 +129,24 @@ class DuplicatesTest {
         }
 
         @Test
+        void aSuccessThatRedisMissedGetsItsWindowOnceRedisIsBack() {
+            Lease lease = await(first.begin("a", new Rule("submit", ofSeconds(60), OnStoreFailure.DENY)));
+            down = true;
+            await(lease.keep());
+            clock.advance(ofSeconds(20));
+            int before = answers.get();
+
+            down = false;
+            faulty.timeSkipped(ofSeconds(20));
+            Awaitility.await().until(() -> answers.get() > before);
+
+            clock.advance(ofSeconds(39));
+            assertThat(outcome(second, OnStoreFailure.DENY)).isEqualTo("duplicate_request");
+            clock.advance(ofSeconds(1));
+            assertThat(outcome(second, OnStoreFailure.DENY)).isEqualTo("ok");
+        }
+
+        @Test
         void aCallThatWasDeniedAfterALostAnswerMayBeRepeated() {
             losesTheNextAnswer = true;
             assertThat(outcome(first, OnStoreFailure.DENY)).isEqualTo("store_unavailable");

@@ -29,6 +29,7 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
     private static final List<String> LOOKED_INTO = List.of(
             "com.alibaba.druid.pool.DruidDataSource",
             "com.zaxxer.hikari.HikariDataSource",
+            "jakarta.servlet.http.Part",
             "org.apache.commons.dbcp2.BasicDataSource",
             "org.apache.tomcat.jdbc.pool.DataSource",
             "org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration",

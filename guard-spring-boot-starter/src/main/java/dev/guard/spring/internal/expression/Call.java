@@ -37,7 +37,7 @@ public final class Call {
         return each;
     }
 
-    Object[] args() {
+    public Object[] args() {
         return args;
     }
 

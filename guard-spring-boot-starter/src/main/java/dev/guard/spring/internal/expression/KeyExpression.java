@@ -157,6 +157,7 @@ public final class KeyExpression {
     /**
      * Like {@link #text}, but different values never give the same text. In every value but the last, a backslash goes
      * before each backslash and before each character that could be taken for the start of the text that follows.
+     * Values that print alike are told apart by {@link Punctuation}.
      */
     public String distinctText(Call call) {
         return join(call, true);
@@ -165,20 +166,20 @@ public final class KeyExpression {
     private String join(Call call, boolean distinct) {
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < parts.size(); i++) {
-            String part = print(parts.get(i), call);
+            String part = print(parts.get(i), call, distinct);
             text.append(distinct && isValueBeforeAnother(i) ? escape(part, parts.get(i + 1)) : part);
         }
         return text.toString();
     }
 
-    private String print(Part part, Call call) {
+    private String print(Part part, Call call, boolean distinct) {
         Object value = required(part, call);
         if (value instanceof String text) {
             return part.has(Fact.MAKES_TEXT) ? ValueText.withoutIdentities(text, call.args()) : text;
         } else if (ValueKinds.hasNothingToPrint(value.getClass())) {
             throw unprintable(value.getClass());
         }
-        return ValueText.of(value);
+        return distinct ? ValueText.of(value) + Punctuation.markOf(value) : ValueText.of(value);
     }
 
     private boolean isValueBeforeAnother(int index) {

@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.expression;
+import org.springframework.core.ResolvableType;
 
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.AnnotatedElement;
@@ -120,6 +121,19 @@ final class ObjectContent {
     /** A name that is the same on every node, and for an object and its proxies. */
     static String nameOf(Class<?> type) {
         return LAYOUTS.get(type).name();
+    }
+
+    /** As {@link #nameOf}, but no two classes share it. */
+    static String typeOf(Object value) {
+        Class<?> type = isNotLoaded(value) ? value.getClass() : loaded(value).getClass();
+        return Proxy.isProxyClass(type) ? nameOf(type) : ownClass(type).getName();
+    }
+
+    /** The declared types of the fields that {@link #fieldsOf} reads. */
+    static Stream<ResolvableType> fieldTypesOf(Class<?> type) {
+        return LAYOUTS.get(type).members().values().stream()
+                .filter(Field.class::isInstance)
+                .map(field -> ResolvableType.forField((Field) field));
     }
 
     static boolean isEmpty(Class<?> type) {

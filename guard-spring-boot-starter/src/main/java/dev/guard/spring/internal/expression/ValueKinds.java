@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.expression;
+import java.util.Arrays;
 
 import dev.guard.session.GuardUser;
 import java.lang.reflect.Array;
@@ -35,11 +36,27 @@ final class ValueKinds {
     private static final List<Class<?>> CONTAINERS =
             List.of(Collection.class, Map.class, Map.Entry.class, Optional.class, AtomicReference.class);
 
-    /** Like those of anything that can be closed, their fields describe the running program, and differ from call to call. */
+    /** Their fields describe the running program, and differ from call to call. A final dot means a package. */
     private static final List<String> MACHINERY = List.of(
+            "java.io.InputStream",
+            "java.io.OutputStream",
+            "java.io.Reader",
+            "java.io.Writer",
+            "java.net.http.HttpClient",
+            "java.nio.channels.Channel",
+            "java.sql.Wrapper",
             "java.util.concurrent.Executor",
             "java.util.concurrent.Future",
+            "jakarta.jms.Session",
+            "jakarta.persistence.EntityManager",
             "jakarta.servlet.",
+            "jakarta.websocket.Session",
+            "com.rabbitmq.client.Channel",
+            "io.netty.channel.",
+            "org.apache.ibatis.session.SqlSession",
+            "org.apache.kafka.clients.consumer.Consumer",
+            "org.springframework.beans.factory.BeanFactory",
+            "org.springframework.web.socket.WebSocketSession",
             "reactor.core.",
             "org.slf4j.",
             "org.springframework.http.server.",
@@ -47,7 +64,7 @@ final class ValueKinds {
             "org.springframework.web.server.",
             "kotlin.coroutines.");
 
-    private record Kind(boolean simple, boolean ownText, boolean opaque, boolean identityHash) {}
+    private record Kind(boolean simple, boolean ownText, boolean machinery, boolean opaque, boolean identityHash) {}
 
     private static final ClassValue<Kind> KINDS = new ClassValue<>() {
         @Override
@@ -57,9 +74,15 @@ final class ValueKinds {
             boolean ownText = type.isArray()
                     || (overrides(type, "toString") && !type.getName().startsWith("reactor.core."));
             boolean container = type.isArray() || isAnyOf(CONTAINERS, type);
-            boolean opaque = !simple && !container && (isInTheJdk(type) || type.isHidden() || isMachinery(type));
+            boolean machinery = !simple
+                    && !container
+                    && supertypesOf(type)
+                            .map(Class::getName)
+                            .anyMatch(name -> MACHINERY.stream()
+                                    .anyMatch(each -> each.endsWith(".") ? name.startsWith(each) : name.equals(each)));
+            boolean opaque = machinery || (!simple && !container && (isInTheJdk(type) || type.isHidden()));
             boolean identityHash = Enum.class.isAssignableFrom(type) || !overrides(type, "hashCode");
-            return new Kind(simple, ownText, opaque, identityHash);
+            return new Kind(simple, ownText, machinery, opaque, identityHash);
         }
     };
 
@@ -86,9 +109,15 @@ final class ValueKinds {
     }
 
     static boolean isMachinery(Class<?> type) {
-        return Stream.concat(Stream.of(type), ClassUtils.getAllInterfacesForClassAsSet(type).stream())
-                .anyMatch(each -> MACHINERY.stream().anyMatch(each.getName()::startsWith)
-                        || AutoCloseable.class.isAssignableFrom(each));
+        return KINDS.get(type).machinery();
+    }
+
+    /** A type, and all that it extends or implements. */
+    static Stream<Class<?>> supertypesOf(Class<?> type) {
+        Stream<Class<?>> parents =
+                Stream.concat(Stream.ofNullable(type.getSuperclass()), Arrays.stream(type.getInterfaces()));
+        return Stream.concat(Stream.of(type), parents.flatMap(ValueKinds::supertypesOf))
+                .distinct();
     }
 
     /** Whether the hash code differs from one JVM to the next, whatever the content. */
@@ -125,7 +154,7 @@ final class ValueKinds {
     }
 
     private static boolean overrides(Class<?> type, String method) {
-        Class<?> own = type.isInterface() ? Object.class : ObjectContent.ownClass(type);
+        Class<?> own = type.isInterface() || type.isPrimitive() ? Object.class : ObjectContent.ownClass(type);
         return ClassUtils.getMethod(own, method).getDeclaringClass() != Object.class;
     }
 

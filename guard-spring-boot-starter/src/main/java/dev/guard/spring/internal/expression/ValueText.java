@@ -212,7 +212,7 @@ final class ValueText {
         }
     }
 
-    private static GuardException tooLarge() {
+    static GuardException tooLarge() {
         return GuardException.of(Refusal.INVALID_REQUEST, "the value is too large or too deeply nested for a key");
     }
 }

@@ -1,15 +1,20 @@
 package dev.guard.spring.internal.expression;
 
+import dev.guard.spring.internal.request.ContentDigest;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.Method;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
-/** How {@link ArgumentText} treats what a web stack passes to a handler. Types go by name, since each stack is optional. */
+/** How {@link ArgumentText} treats the types of a web stack. They go by name, since each stack is optional. */
 final class WebArguments {
+
     /** These describe the request or the response, and may differ between two submits of one form. */
     private static final Set<String> LEFT_OUT = Set.of(
             "java.security.Principal",
@@ -19,9 +24,11 @@ final class WebArguments {
             "org.springframework.web.bind.support.SessionStatus",
             "org.springframework.web.util.UriComponentsBuilder");
 
-    /** These compare by what their getters return. WebFlux does not tell the size of an upload before it is read. */
+    /** These compare by what their getters return. */
     private static final Map<String, List<String>> GETTERS = Map.of(
-            "jakarta.servlet.http.Part", List.of("getSubmittedFileName", "getSize"),
+            "jakarta.servlet.http.Part", List.of("getSubmittedFileName", "getSize", "getInputStream"),
+            "org.springframework.web.multipart.MultipartFile",
+                    List.of("getOriginalFilename", "getSize", "getInputStream"),
             "org.springframework.http.HttpEntity", List.of("getBody"),
             "org.springframework.http.codec.multipart.FilePart", List.of("filename"),
             "org.springframework.http.codec.multipart.FormFieldPart", List.of("value"));
@@ -32,8 +39,8 @@ final class WebArguments {
         @Override
         protected Kind computeValue(Class<?> type) {
             return new Kind(
-                    namesOf(type).anyMatch(LEFT_OUT::contains),
-                    supertypesOf(type)
+                    ValueKinds.supertypesOf(type).map(Class::getName).anyMatch(LEFT_OUT::contains),
+                    ValueKinds.supertypesOf(type)
                             .flatMap(each -> GETTERS.getOrDefault(each.getName(), List.of()).stream()
                                     .map(getter -> ClassUtils.getMethod(each, getter)))
                             .toList());
@@ -46,20 +53,24 @@ final class WebArguments {
         return KINDS.get(type).leftOut();
     }
 
-    /** Empty for a type that compares in the usual way. */
-    static List<Method> gettersOf(Class<?> type) {
-        return KINDS.get(type).getters();
+    /** What stands for the value; empty for one that compares in the usual way. */
+    static List<@Nullable Object> partsOf(Object value) {
+        List<@Nullable Object> parts = new ArrayList<>();
+        for (Method getter : KINDS.get(value.getClass()).getters()) {
+            parts.add(
+                    getter.getReturnType() == InputStream.class
+                            ? digestOf(value, getter)
+                            : ReflectionUtils.invokeMethod(getter, value));
+        }
+        return parts;
     }
 
-    /** The names of a type, and of all that it extends or implements. */
-    static Stream<String> namesOf(Class<?> type) {
-        return supertypesOf(type).map(Class::getName);
-    }
-
-    private static Stream<Class<?>> supertypesOf(Class<?> type) {
-        Stream<Class<?>> parents =
-                Stream.concat(Stream.ofNullable(type.getSuperclass()), Arrays.stream(type.getInterfaces()));
-        return Stream.concat(Stream.of(type), parents.flatMap(WebArguments::supertypesOf))
-                .distinct();
+    /** Each call of the getter opens the stored upload anew, so the method still finds all of it. */
+    private static @Nullable String digestOf(Object upload, Method getter) {
+        try {
+            return ContentDigest.of((InputStream) getter.invoke(upload));
+        } catch (ReflectiveOperationException | IOException movedByTheCaller) {
+            return null;
+        }
     }
 }

@@ -1,4 +1,10 @@
 package dev.guard.spring.internal.reactive;
+import org.springframework.web.server.session.CookieWebSessionIdResolver;
+import org.springframework.web.server.session.DefaultWebSessionManager;
+import org.springframework.web.server.session.WebSessionIdResolver;
+import org.springframework.web.server.adapter.WebHttpHandlerBuilder;
+import org.springframework.context.ApplicationContext;
+import dev.guard.spring.internal.request.SentArguments;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -139,6 +145,28 @@ public final class ExchangeView implements RequestView {
     public GuardException whyNoUser() {
         GuardException why = refusal;
         return why != null ? why : NONE.whyNoUser();
+    }
+
+    @Override
+    public Optional<String> sessionId() {
+        return sessionIds().resolveSessionIds(exchange).stream().filter(id -> !id.isBlank()).findFirst();
+    }
+
+    /** The application's way to find the id, such as a cookie of another name. The session itself is not loaded. */
+    private WebSessionIdResolver sessionIds() {
+        ApplicationContext context = exchange.getApplicationContext();
+        String name = WebHttpHandlerBuilder.WEB_SESSION_MANAGER_BEAN_NAME;
+        return context != null
+                        && context.containsBean(name)
+                        && context.getBean(name) instanceof DefaultWebSessionManager sessions
+                ? sessions.getSessionIdResolver()
+                : new CookieWebSessionIdResolver();
+    }
+
+    @Override
+    public @Nullable SentArguments sentArguments() {
+        SentArguments.Source source = exchange.getAttribute(SentArguments.ATTRIBUTE);
+        return source == null ? null : source.read();
     }
 
     @Override

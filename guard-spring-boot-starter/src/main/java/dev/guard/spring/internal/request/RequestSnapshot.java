@@ -15,6 +15,8 @@ public final class RequestSnapshot implements RequestView {
     private final @Nullable GuardUser user;
     private final @Nullable String token;
     private final GuardException whyNoUser;
+    private final @Nullable String sessionId;
+    private final @Nullable SentArguments sentArguments;
     private final @Nullable Addresses addresses;
     private final Map<String, String> headers;
     private final Map<Class<?>, Object> state = new ConcurrentHashMap<>();
@@ -23,6 +25,9 @@ public final class RequestSnapshot implements RequestView {
         whyNoUser = request.whyNoUser();
         user = isUnchecked() ? null : request.user().orElse(null);
         token = request.token().orElse(null);
+        // A session store may look the id up, and with a user nobody asks for it.
+        sessionId = user == null ? request.sessionId().orElse(null) : null;
+        sentArguments = request.sentArguments();
         addresses = request.addresses();
         headers = request.headers();
     }
@@ -47,6 +52,16 @@ public final class RequestSnapshot implements RequestView {
     @Override
     public GuardException whyNoUser() {
         return whyNoUser;
+    }
+
+    @Override
+    public Optional<String> sessionId() {
+        return Optional.ofNullable(sessionId);
+    }
+
+    @Override
+    public @Nullable SentArguments sentArguments() {
+        return sentArguments;
     }
 
     @Override

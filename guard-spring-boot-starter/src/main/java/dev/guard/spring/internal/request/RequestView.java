@@ -35,6 +35,16 @@ public interface RequestView {
         return GuardException.of(Refusal.LOGIN_REQUIRED);
     }
 
+    /** The id of an HTTP session, as the client sent it. It is a secret, and the session need not exist. */
+    default Optional<String> sessionId() {
+        return Optional.empty();
+    }
+
+    /** Null unless the handler's duplicates go by its arguments. It is complete once those are bound. */
+    default @Nullable SentArguments sentArguments() {
+        return null;
+    }
+
     /** The addresses from which {@link ClientAddress} picks the client's. */
     default @Nullable Addresses addresses() {
         return null;

@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.servlet;
+import dev.guard.spring.internal.request.SentArguments;
 
 import dev.guard.GuardException;
 import dev.guard.session.GuardUser;
@@ -65,6 +66,23 @@ public final class ServletRequestView implements RequestView {
     @Override
     public GuardException whyNoUser() {
         return liveness.read(() -> RequestUser.whyNone(request), NONE::whyNoUser);
+    }
+
+    @Override
+    public Optional<String> sessionId() {
+        return liveness.read(
+                () -> Optional.ofNullable(request.getRequestedSessionId()).filter(id -> !id.isBlank()),
+                NONE::sessionId);
+    }
+
+    @Override
+    public @Nullable SentArguments sentArguments() {
+        return liveness.read(this::readSentArguments, Optional::<SentArguments>empty).orElse(null);
+    }
+
+    private Optional<SentArguments> readSentArguments() {
+        return Optional.ofNullable((SentArguments.Source) request.getAttribute(SentArguments.ATTRIBUTE))
+                .map(SentArguments.Source::read);
     }
 
     @Override

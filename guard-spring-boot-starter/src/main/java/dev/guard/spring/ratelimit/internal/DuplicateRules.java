@@ -8,7 +8,6 @@ import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.aop.CallOutcome;
 import dev.guard.spring.internal.aop.Coroutines;
-import dev.guard.spring.internal.expression.ArgumentText;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import java.lang.reflect.Method;
@@ -27,10 +26,12 @@ public final class DuplicateRules {
     private static final Duration LONGEST_WINDOW = Duration.ofDays(366);
 
     private final KeyExpressions expressions;
+    private final DuplicateKeys keys;
     private final OnStoreFailure overallPolicy;
     private final Map<MethodClassKey, Optional<DuplicateRule>> known = new ConcurrentHashMap<>();
 
-    public DuplicateRules(KeyExpressions expressions, OnStoreFailure overallPolicy) {
+    public DuplicateRules(KeyExpressions expressions, DuplicateKeys keys, OnStoreFailure overallPolicy) {
+        this.keys = keys;
         this.expressions = expressions;
         this.overallPolicy = overallPolicy;
     }
@@ -69,12 +70,17 @@ public final class DuplicateRules {
         return rule;
     }
 
+    /** Whether the method has the annotation, with no key. */
+    public boolean compareArgumentsOf(Method method, Class<?> beanClass) {
+        return on(method, beanClass).filter(DuplicateRule::comparesArguments).isPresent();
+    }
+
     private DuplicateRule compile(MergedAnnotation<RejectDuplicates> found, Method method, Class<?> owner) {
         RejectDuplicates annotation = found.synthesize();
         String where = "@RejectDuplicates on " + owner.getName() + "." + method.getName();
         checkItsEndIsSeen(method, where);
         Function<Call, String> key = annotation.key().isBlank()
-                ? callerAndArguments(method, where)
+                ? keys.callerAndArguments(method, owner, where)
                 : expressions
                         .compile(
                                 annotation.key(),
@@ -87,7 +93,8 @@ public final class DuplicateRules {
                             owner.getSimpleName() + "." + method.getName(),
                             windowOf(annotation, where),
                             RuleCompiler.policyIn(annotation.onStoreFailure()).orElse(overallPolicy)),
-                    key.andThen(MethodRules.signatureOf(owner, method)::concat),
+                    key.andThen(keys.prefixOf(owner, method)::concat),
+                    annotation.key().isBlank(),
                     expressions.placeholders().inMessage(annotation.message(), "the message of " + where));
         } catch (IllegalArgumentException e) {
             throw new SetupException(where + " cannot work: " + e.getMessage() + ".", "Correct the annotation.", e);
@@ -102,23 +109,6 @@ public final class DuplicateRules {
                     "Return the result itself, or a CompletableFuture.");
         }
         Coroutines.requireVisibleEnd(method, where);
-    }
-
-    private Function<Call, String> callerAndArguments(Method method, String where) {
-        ArgumentText.unreadParameterOf(method).ifPresent(position -> {
-            throw new SetupException(
-                    where + " cannot compare its parameter " + method.getParameters()[position].getName()
-                            + ", because a " + method.getParameterTypes()[position].getSimpleName()
-                            + " is read only later.",
-                    "Declare the parameter as the value itself, or give the annotation a key.");
-        });
-        return call -> {
-            String caller = call.request()
-                    .user()
-                    .map(user -> "user " + user.qualifiedId())
-                    .orElseGet(() -> "address " + expressions.addressOf(call));
-            return caller.length() + ":" + caller + ArgumentText.of(call);
-        };
     }
 
     private Duration windowOf(RejectDuplicates annotation, String where) {

@@ -1,11 +1,13 @@
 package dev.guard.spring.internal.expression;
+import java.io.StringWriter;
+import java.nio.ByteBuffer;
+import java.time.Month;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.guard.spring.internal.request.RequestView;
 import jakarta.persistence.Id;
 import java.io.IOException;
 import java.net.URI;
@@ -36,8 +38,17 @@ class ArgumentTextTest {
 
     record Row(@Id long id, Object content) {}
 
+    interface Archive {
+        record Row(long id, Object content) {}
+    }
+
+    record Export(String name) implements AutoCloseable {
+        @Override
+        public void close() {}
+    }
+
     private static String text(Object... args) {
-        return ArgumentText.of(new Call(args, RequestView.NONE));
+        return ArgumentText.of(args);
     }
 
     private static Object cycle() {
@@ -67,9 +78,23 @@ class ArgumentTextTest {
                         text(new MockMultipartFile("f", "a.png", null, new byte[1])),
                         text(new MockMultipartFile("f", "b.png", null, new byte[1]))),
                 arguments(
-                        true,
+                        false,
                         text(new MockMultipartFile("f", "a.png", null, new byte[1])),
                         text(new MockMultipartFile("f", "a.png", null, new byte[] {9}))),
+                arguments(
+                        true,
+                        text(new MockMultipartFile("f", "a.png", null, new byte[] {9})),
+                        text(new MockMultipartFile("f", "a.png", null, new byte[] {9}))),
+                arguments(false, text(Map.of("id", 1)), text(Map.of("id", "1"))),
+                arguments(false, text(1), text(1L)),
+                arguments(false, text(Month.MAY), text("MAY")),
+                arguments(false, text(List.of()), text(Map.of())),
+                arguments(false, text(new Row(1, "a")), text(new Archive.Row(1, "a"))),
+                arguments(false, text(new Export("a")), text(new Export("b"))),
+                arguments(false, text(ByteBuffer.allocate(1)), text(ByteBuffer.wrap(new byte[] {9}))),
+                arguments(true, text(new Export("a")), text(new Export("a"))),
+                arguments(true, text(List.of(1)), text(new ArrayList<>(List.of(1)))),
+                arguments(true, text(new StringWriter().append("a")), text(new StringWriter())),
                 arguments(true, text(JSON.readTree("{\"a\":1,\"b\":2}")), text(JSON.readTree("{\"b\":2,\"a\":1}"))),
                 arguments(true, text(cycle(), Map.of("a", new byte[2])), text(cycle(), Map.of("a", new byte[2]))),
                 arguments(

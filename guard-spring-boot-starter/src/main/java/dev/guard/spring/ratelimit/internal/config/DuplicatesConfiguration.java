@@ -1,4 +1,13 @@
 package dev.guard.spring.ratelimit.internal.config;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
+import dev.guard.spring.ratelimit.internal.reactive.ReactiveDuplicatesConfiguration;
+import dev.guard.spring.ratelimit.internal.servlet.ServletDuplicatesConfiguration;
+import dev.guard.spring.ratelimit.internal.DuplicateProperties;
+import dev.guard.spring.ratelimit.internal.DuplicateKeys;
+import dev.guard.ratelimit.OnStoreFailure;
+import java.util.Objects;
 
 import static dev.guard.spring.ratelimit.internal.config.GuardRateLimitAutoConfiguration.once;
 
@@ -25,6 +34,8 @@ import org.springframework.context.annotation.Role;
 
 /** The beans behind {@code @RejectDuplicates}. */
 @Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(DuplicateProperties.class)
+@Import({ServletDuplicatesConfiguration.class, ReactiveDuplicatesConfiguration.class})
 final class DuplicatesConfiguration {
     @Bean
     @Lazy
@@ -33,8 +44,15 @@ final class DuplicatesConfiguration {
     }
 
     @Bean
-    DuplicateRules guardDuplicateRules(KeyExpressions expressions, RateLimitProperties properties) {
-        return new DuplicateRules(expressions, properties.onStoreFailure());
+    DuplicateRules guardDuplicateRules(
+            KeyExpressions expressions,
+            RateLimitProperties limits,
+            DuplicateProperties properties,
+            Environment environment) {
+        return new DuplicateRules(
+                expressions,
+                new DuplicateKeys(expressions, properties.headers(), Realm.of(environment)),
+                Objects.requireNonNullElse(limits.onStoreFailure(), OnStoreFailure.DENY));
     }
 
     /** A mistake stops start-up rather than the first call. So does a missing Redis, once the lazy store is asked for. */
