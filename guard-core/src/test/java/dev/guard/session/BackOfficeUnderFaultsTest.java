@@ -43,6 +43,9 @@ class BackOfficeUnderFaultsTest {
     private final class KeysApart implements ScriptRunner {
         @Override
         public CompletableFuture<Reply> submit(Script script, List<String> keys, List<String> args) {
+            if (List.of("whoami.lua", "poll.lua").contains(script.name())) {
+                return redis.submit(script, keys, args);
+            }
             CompletableFuture<?> open = way.apply(script.name());
             sent.add(script.name());
             return open.thenCompose(now -> redis.submit(script, keys, args));

@@ -53,15 +53,16 @@ class ManySessionsTest {
         Sessions sessions = setup.on(store.nodeInRealTime(Clock.systemUTC()));
         together(() -> sessions.login(BUSY));
 
+        // A poll reads two keys, and any other script the record alone.
         List<Tokens> latest = together(() -> sessions.login(BUSY));
-        assertThat(count("get")).isLessThanOrEqualTo(redis.scriptCalls()).isLessThan(CALLERS / 2);
+        assertThat(count("get")).isLessThanOrEqualTo(2 * redis.scriptCalls()).isLessThan(CALLERS / 2);
         assertThat(count("set")).as("the record, and the probe key").isLessThanOrEqualTo(2 * redis.scriptCalls());
 
         assertThat(together(() -> Setup.check(sessions, latest.get(0)))).containsOnly("ok");
-        assertThat(count("get")).isLessThanOrEqualTo(redis.scriptCalls()).isLessThan(CALLERS / 2);
+        assertThat(count("get")).isLessThanOrEqualTo(2 * redis.scriptCalls()).isLessThan(CALLERS / 2);
 
         assertThat(together(() -> sessions.list("busy").size())).containsOnly(256);
-        assertThat(count("get")).isLessThanOrEqualTo(redis.scriptCalls()).isLessThan(CALLERS / 2);
+        assertThat(count("get")).isLessThanOrEqualTo(2 * redis.scriptCalls()).isLessThan(CALLERS / 2);
         assertThat(latest).allMatch(tokens -> Setup.check(sessions, tokens).equals("ok"));
     }
 }

@@ -1,4 +1,6 @@
 package dev.guard.session;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Queue;
 
 import static dev.guard.session.Setup.SECRET;
 import static dev.guard.session.Setup.check;
@@ -112,13 +114,16 @@ class SharedRedisTest {
     @Test
     void eachOperationIsOneCallAndABadTokenIsNone() {
         setup.refresh = true;
-        try (RedisServer redis = RedisServer.start();
-                PlainTransport transport = new PlainTransport(redis);
-                TestStore own = TestStore.on(transport)) {
+        Queue<String> sent = new ConcurrentLinkedQueue<>();
+        try (PlainTransport real = new PlainTransport(RedisServer.shared());
+                TestStore own = TestStore.on((script, withSource, keys, args) -> {
+                    sent.add(script.name());
+                    return real.eval(script, withSource, keys, args);
+                })) {
             Sessions sessions = setup.on(own.node(clock));
             Tokens loadsTheScripts = sessions.login(ANN);
             check(sessions, loadsTheScripts);
-            long before = redis.scriptCalls();
+            sent.clear();
 
             Tokens tokens = sessions.refresh(sessions.login(ANN).refreshToken());
             sessions.logout(sessions.authenticate(tokens.accessToken()));
@@ -128,7 +133,7 @@ class SharedRedisTest {
                 assertThat(outcome(() -> sessions.authenticate(bad))).isEqualTo("token_invalid");
             }
 
-            assertThat(redis.scriptCalls() - before).isEqualTo(6);
+            assertThat(sent).filteredOn(name -> !name.equals("poll.lua")).hasSize(6);
         }
     }
 }

@@ -33,6 +33,12 @@ class StoredFormatTest {
         store.close();
     }
 
+    private List<String> keysBesideThePolls() {
+        return redis.keys(store.keyPrefix() + "*").stream()
+                .filter(name -> !name.startsWith(store.keyPrefix() + "sj:"))
+                .toList();
+    }
+
     private static String tokenOfFormatOne(String use, String sessionId) {
         return Jwt.signed("""
                 {"use":"%s","sid":"%s","sub":"ann","iat":1700000000,"exp":7258118400,\
@@ -70,11 +76,12 @@ class StoredFormatTest {
         String token = sessions.login(ANN).accessToken();
         sessions.authenticate(token);
 
-        assertThat(redis.keys(store.keyPrefix() + "*")).containsExactlyInAnyOrder(key, shard);
+        assertThat(keysBesideThePolls()).containsExactlyInAnyOrder(key, shard);
         assertThat(redis.zrange(shard, 0, -1))
                 .containsExactly(sessions.list("ann").get(0).sessionId() + "604800000 ann");
         assertThat(redis.ttl(shard)).isBetween(LIFETIME.toSeconds(), LIFETIME.toSeconds() + 600);
         assertThat(redis.ttl(key)).isBetween(LIFETIME.toSeconds() - 60, LIFETIME.toSeconds());
+        assertThat(redis.keys(store.keyPrefix() + "sj:*")).hasSize(2).allMatch(name -> redis.ttl(name) > 0);
         assertThat(redis.get(key)).startsWith("1 ").doesNotContain(token.substring(token.lastIndexOf('.') + 1));
     }
 
@@ -99,7 +106,7 @@ class StoredFormatTest {
         redis.del(key, shard);
 
         assertThat(check(sessions, tokens)).isEqualTo("session_ended");
-        assertThat(redis.keys(store.keyPrefix() + "*")).isEmpty();
+        assertThat(keysBesideThePolls()).isEmpty();
     }
 
     @Test

@@ -23,6 +23,14 @@ public interface Observer {
      */
     default void storeCalled(String store, long nanos, boolean failed) {}
 
+    /** Offers the number of changes in the journal of sessions, and their bytes on the heap. */
+    default void watchJournal(LongSupplier changes, LongSupplier bytes) {}
+
+    default void journalReplayed(int changes) {}
+
+    /** Reports a change that the journal had no room to keep. The kind is a fixed word, such as {@code logout}. */
+    default void journalDropped(String kind) {}
+
     /** Offers the numbers of unpaid and of overdue reservations. Each call of a supplier reads the database, and may throw. */
     default void watchReservations(LongSupplier open, LongSupplier overdue) {}
 

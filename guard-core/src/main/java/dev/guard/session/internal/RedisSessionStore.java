@@ -1,4 +1,8 @@
 package dev.guard.session.internal;
+import java.util.function.Function;
+import java.util.function.Consumer;
+import dev.guard.session.internal.RecordWriter.Operation;
+import dev.guard.session.internal.RecordWriter.Facts;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -25,14 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Sessions in Redis, one string for each user. {@code record.lua} has the format. */
 final class RedisSessionStore implements SessionStore {
-    private static final Script CHECK = Script.load(RedisSessionStore.class, "record.lua", "check.lua");
-    private static final Script VIEW = Script.load(RedisSessionStore.class, "record.lua", "codec.lua", "view.lua");
-    private static final Script CHANGE = Script.load(
-            RedisSessionStore.class, "record.lua", "codec.lua", "operations.lua", "index.lua", "change.lua");
-    private static final Script PEEK = Script.load(RedisSessionStore.class, "record.lua", "peek.lua");
-
-    /** A call has to be sent again only if 64 other changes to the same user overtook it. See {@code change.lua}. */
-    private static final int MAX_ATTEMPTS = 8;
+    private static final Script CHECK = script("record.lua", "check.lua");
+    private static final Script VIEW = script("record.lua", "codec.lua", "view.lua");
+    private static final Script PEEK = script("record.lua", "peek.lua");
 
     private static final int LONG_RECORD = 4096;
 
@@ -54,8 +53,11 @@ final class RedisSessionStore implements SessionStore {
     private final String marks;
     private final boolean hasRealm;
     private final OnlineIndex index;
+    private final Recovery recovery;
+    private final VouchedCalls calls;
+    private final RecordWriter writer;
 
-    RedisSessionStore(ScriptRunner redis, String keyPrefix, AccountSettings account) {
+    RedisSessionStore(ScriptRunner redis, Recovery recovery, String keyPrefix, AccountSettings account) {
         this.redis = redis;
         this.neverWaiting = redis instanceof WaitingRunner waiting ? waiting.redis() : redis;
         String realm = account.tokens().realm().isEmpty()
@@ -71,35 +73,47 @@ final class RedisSessionStore implements SessionStore {
         this.policy = account.policy();
         this.policyText = policy.idleTimeout().toMillis() + " " + policy.maxSessions()
                 + (policy.perDevice() ? " device" : " user") + (policy.refuseAtLimit() ? " refuse" : " replace");
+        this.recovery = recovery;
+        this.calls = new VouchedCalls(redis, recovery);
+        this.writer = new RecordWriter(redis, calls, policy.listOnline() ? index : null);
+    }
+
+    private static Script script(String... files) {
+        return Script.load(RedisSessionStore.class, files).tellingItsServer();
     }
 
     @Override
     public CompletableFuture<List<Ended>> login(Login login, String sessionId) {
-        String userId = login.userId();
+        String key = keyOf(login.userId());
         String lifetime = Long.toString(policy.lifetimeOf(login).toMillis());
-        String[] own = {lifetime, policyText, login.device(), joined(login.roles()), SessionData.encode(login.data())};
-        List<String> keys = keysToChange(userId);
-        if (!isIndexApart(keys)) {
-            return ended(change(keys, userId, "login", sessionId, own));
-        }
-        CompletableFuture<?> listed = index.add(userId, sessionId, lifetime);
-        return ended(change(keys, userId, "login", sessionId, own)
-                .thenCompose(reply -> waitedFor(listed.thenApply(done -> {
-                    if (!reply.text(0).equals("o")) {
-                        index.remove(userId, sessionId, lifetime);
-                    }
-                    return reply;
-                }))));
+        List<String> own =
+                List.of(lifetime, policyText, login.device(), joined(login.roles()), SessionData.encode(login.data()));
+        Operation operation = new Operation("login", sessionId, key, login.userId(), marks, own);
+        String device = policy.perDevice() ? login.device() : "";
+        return ended(calls.change(
+                key,
+                () -> write(operation, "o", facts -> recovery.note(Change.replaced(key, marks, facts.endedBefore(), device))),
+                reply -> Facts.in(reply).time(),
+                doubtful -> keepIfLive(operation, doubtful)));
     }
 
-    /** For a blocking caller it waits here, so that the later stages run on that caller's thread. */
-    private <T> CompletableFuture<T> waitedFor(CompletableFuture<T> future) {
-        return redis instanceof WaitingRunner ? CompletableFuture.completedFuture(ScriptRunner.await(future)) : future;
+    /** A replay has come between the login and its answer. It may have brought back a ban, and so ended the new session. */
+    private CompletableFuture<Reply> keepIfLive(Operation login, Reply doubtful) {
+        if (!doubtful.text(0).equals("o")) {
+            return VouchedCalls.refuse(doubtful);
+        }
+        return peek(login.userId(), login.id()).thenApply(live -> doubtful).whenComplete((kept, failure) -> {
+            if (failure != null) {
+                // Nobody gets this session's token, so it must not take one of the user's places.
+                recovery.sendUnvouched(Change.closed(login.key(), login.id(), "e"));
+            }
+        });
     }
 
     @Override
     public CompletableFuture<Kept> check(String userId, String sessionId) {
-        return Futures.map(startCheck(keyOf(userId).get(0), sessionId), reply -> {
+        String key = keyOf(userId);
+        return Futures.map(calls.read(key, () -> startCheck(key, sessionId), any -> Recovery.ANY_TIME), reply -> {
             String roles = accepted(reply).text(1);
             return new Kept(roles.isEmpty() ? List.of() : List.of(roles.split(",")), SessionData.decode(reply.text(2)));
         });
@@ -107,7 +121,10 @@ final class RedisSessionStore implements SessionStore {
 
     @Override
     public CompletableFuture<?> peek(String userId, String sessionId) {
-        return Futures.map(redis.submit(PEEK, keyOf(userId), List.of(sessionId)), RedisSessionStore::accepted);
+        String key = keyOf(userId);
+        return Futures.map(
+                calls.read(key, () -> redis.submit(PEEK, List.of(key), List.of(sessionId)), any -> Recovery.ANY_TIME),
+                RedisSessionStore::accepted);
     }
 
     private CompletableFuture<Reply> startCheck(String key, String sessionId) {
@@ -125,14 +142,14 @@ final class RedisSessionStore implements SessionStore {
     @Override
     public CompletableFuture<RefreshResult> refresh(
             String userId, String sessionId, long generation, Instant issuedAt, Duration grace) {
-        CompletableFuture<Reply> change = change(
-                userId,
-                "refresh",
-                RandomIds.next(),
+        List<String> own = List.of(
                 sessionId,
                 Long.toString(generation),
                 Long.toString(issuedAt.getEpochSecond()),
                 Long.toString(grace.toMillis()));
+        Operation refresh = new Operation("refresh", RandomIds.next(), keyOf(userId), userId, marks, own);
+        CompletableFuture<Reply> change =
+                change(refresh, "u", facts -> recovery.note(Change.closed(refresh.key(), sessionId, "k")));
         return Futures.map(
                 change,
                 reply -> reply.text(0).equals("u")
@@ -142,45 +159,70 @@ final class RedisSessionStore implements SessionStore {
 
     @Override
     public CompletableFuture<List<Ended>> close(String userId, String sessionId, boolean revoked) {
-        return ended(change(userId, "close", RandomIds.next(), sessionId, revoked ? "k" : "e"));
+        String status = revoked ? "k" : "e";
+        Operation close = operation("close", userId, sessionId, status);
+        return ended(change(close, "o", facts -> recovery.note(Change.closed(close.key(), sessionId, status))));
     }
 
     @Override
     public CompletableFuture<List<Ended>> kick(String userId, @Nullable String spared) {
-        String call = RandomIds.next();
-        return ended(spared == null ? change(userId, "kick", call) : change(userId, "kick", call, spared));
+        Operation kick = spared == null ? operation("kick", userId) : operation("kick", userId, spared);
+        return ended(change(kick, "o", facts -> noteKick(kick, facts, spared == null ? "" : spared)));
+    }
+
+    private void noteKick(Operation kick, Facts facts, String spared) {
+        recovery.note(Change.kicked(kick.key(), kick.marks(), facts.endedBefore(), spared));
     }
 
     @Override
     public CompletableFuture<List<Ended>> ban(String userId, Duration duration) {
-        return ended(change(userId, "ban", RandomIds.next(), Long.toString(duration.toMillis())));
+        Operation ban = operation("ban", userId, Long.toString(duration.toMillis()));
+        // The sessions stay ended after an unban, so that is a change of its own.
+        return ended(change(ban, "o", facts -> {
+            noteBan(ban, facts);
+            noteKick(ban, facts, "");
+        }));
     }
 
     @Override
     public CompletableFuture<?> unban(String userId) {
-        return Futures.map(change(userId, "unban", RandomIds.next()), RedisSessionStore::accepted);
+        Operation unban = operation("unban", userId);
+        return ended(change(unban, "o", facts -> noteBan(unban, facts)));
+    }
+
+    private void noteBan(Operation ban, Facts facts) {
+        recovery.note(Change.banned(ban.key(), ban.marks(), facts.stamp(), ban.id(), facts.time()));
     }
 
     @Override
     public CompletableFuture<?> setRoles(String userId, Collection<String> roles) {
-        return Futures.map(change(userId, "roles", RandomIds.next(), joined(roles)), RedisSessionStore::accepted);
+        String text = joined(roles);
+        Operation set = operation("roles", userId, text);
+        return ended(change(
+                set, "o", facts -> recovery.note(Change.roles(set.key(), set.marks(), facts.stamp(), set.id(), text))));
     }
 
     @Override
     public CompletableFuture<?> setData(String userId, String name, @Nullable String value) {
+        String start = SessionData.startOf(name);
         String entry = value == null ? "" : SessionData.encode(Map.of(name, value));
-        return Futures.map(
-                change(userId, "data", RandomIds.next(), SessionData.startOf(name), entry),
-                RedisSessionStore::accepted);
+        Operation set = operation("data", userId, start, entry);
+        return ended(change(
+                set,
+                "o",
+                facts -> recovery.note(Change.data(set.key(), set.marks(), facts.stamp(), set.id(), start, entry))));
     }
 
     @Override
     public CompletableFuture<View> view(String userId) {
-        return view(redis, userId);
+        String key = keyOf(userId);
+        // The record is at least as old as its first session.
+        return calls.read(key, () -> describe(redis, key), reply -> reply.size() > 2 ? reply.number(4) : reply.now())
+                .thenApply(reply -> viewOf(userId, reply));
     }
 
-    private CompletableFuture<View> view(ScriptRunner runner, String userId) {
-        return runner.submit(VIEW, keyOf(userId), List.of(marks)).thenApply(reply -> viewOf(userId, reply));
+    private CompletableFuture<Reply> describe(ScriptRunner runner, String key) {
+        return runner.submit(VIEW, List.of(key), List.of(marks));
     }
 
     private static View viewOf(String userId, Reply reply) {
@@ -203,62 +245,40 @@ final class RedisSessionStore implements SessionStore {
 
     @Override
     public CompletableFuture<SessionPage> online(String cursor, int limit) {
-        return new OnlinePager(index, userId -> view(neverWaiting, userId), cursor, limit).fill();
+        VouchedCalls sideBySide = new VouchedCalls(neverWaiting, recovery);
+        Function<String, CompletableFuture<View>> views = userId -> sideBySide
+                .read(keyOf(userId), () -> describe(neverWaiting, keyOf(userId)), any -> Recovery.ANY_TIME)
+                .thenApply(reply -> viewOf(userId, reply));
+        return new OnlinePager(index, views, cursor, limit).fill();
     }
 
-    /** The user's record, and their shard of the index if one script can reach both. */
-    private List<String> keysToChange(String userId) {
-        List<String> record = keyOf(userId);
-        String shard = index.keyOf(userId);
-        return policy.listOnline() && redis.groupOf(record.get(0)).equals(redis.groupOf(shard))
-                ? List.of(record.get(0), shard)
-                : record;
-    }
-
-    private boolean isIndexApart(List<String> keys) {
-        return policy.listOnline() && keys.size() == 1;
-    }
-
-    private CompletableFuture<Reply> change(String userId, String operation, String call, String... own) {
-        return change(keysToChange(userId), userId, operation, call, own);
-    }
-
-    private CompletableFuture<Reply> change(
-            List<String> keys, String userId, String operation, String call, String... own) {
+    /** For an operation that signs no token. */
+    private Operation operation(String name, String userId, String... own) {
         // A realm names one set of users, so there another secret is a withdrawn one, which may be accepted again. A
         // kick or a change of roles must then still hold. With no realm, it may be another application's.
-        boolean signs = operation.equals("login") || operation.equals("refresh");
-        List<String> args = new ArrayList<>(List.of(userId, hasRealm && !signs ? "*" : marks));
-        args.addAll(List.of(own));
-        CompletableFuture<Reply> change = attempt(keys, List.of(operation, call), "0", args, MAX_ATTEMPTS);
-        return !isIndexApart(keys)
-                ? change
-                : change.thenApply(reply -> {
-                    if (reply.text(0).equals(operation.equals("refresh") ? "u" : "o")) {
-                        for (int at = 1; at < reply.size(); at += 3) {
-                            index.remove(userId, reply.text(at), reply.text(at + 2));
-                        }
-                    }
-                    return reply;
-                });
+        return new Operation(name, RandomIds.next(), keyOf(userId), userId, hasRealm ? "*" : marks, List.of(own));
     }
 
-    private CompletableFuture<Reply> attempt(
-            List<String> keys, List<String> call, String minStamp, List<String> own, int attemptsLeft) {
-        if (attemptsLeft == 0) {
-            return CompletableFuture.failedFuture(GuardException.unavailable(null));
-        }
-        List<String> args = new ArrayList<>(call);
-        args.add(minStamp);
-        args.addAll(own);
-        return redis.submit(CHANGE, keys, args)
-                .thenCompose(reply -> reply.text(0).equals("?")
-                        ? attempt(keys, call, reply.text(1), own, attemptsLeft - 1)
-                        : CompletableFuture.completedFuture(reply));
+    private CompletableFuture<Reply> change(Operation operation, String status, Consumer<Facts> journal) {
+        return calls.change(
+                operation.key(),
+                () -> write(operation, status, journal),
+                any -> Recovery.ANY_TIME,
+                VouchedCalls::refuse);
     }
 
-    private List<String> keyOf(String userId) {
-        return List.of(keyStart + KeyText.tail(userId));
+    /** Gives the facts to the journal if the reply has this status. */
+    private CompletableFuture<Reply> write(Operation operation, String status, Consumer<Facts> journal) {
+        return writer.write(operation).thenApply(reply -> {
+            if (reply.text(0).equals(status)) {
+                journal.accept(Facts.in(reply));
+            }
+            return reply;
+        });
+    }
+
+    private String keyOf(String userId) {
+        return keyStart + KeyText.tail(userId);
     }
 
     private static Reply accepted(Reply reply) {
@@ -275,15 +295,7 @@ final class RedisSessionStore implements SessionStore {
     }
 
     private static CompletableFuture<List<Ended>> ended(CompletableFuture<Reply> change) {
-        return Futures.map(change, reply -> endedIn(accepted(reply)));
-    }
-
-    private static List<Ended> endedIn(Reply reply) {
-        List<Ended> ended = new ArrayList<>();
-        for (int at = 1; at < reply.size(); at += 3) {
-            ended.add(new Ended(reply.text(at), reply.text(at + 1)));
-        }
-        return ended;
+        return Futures.map(change, reply -> RecordWriter.endedIn(accepted(reply)));
     }
 
     private static String joined(Collection<String> roles) {

@@ -38,26 +38,28 @@ public class StoredSessions implements Sessions {
     /** The default account, which must be among these. */
     public static StoredSessions of(Backend backend, List<AccountSettings> settings, SessionListener listener) {
         Map<String, StoredSessions> accounts = new TreeMap<>();
+        Recovery recovery =
+                backend.redis().map(redis -> Recovery.start(backend, redis)).orElse(null);
         List<StoredSessions> all = settings.stream()
-                .map(account -> new StoredSessions(backend, account, listener, accounts))
+                .map(account -> new StoredSessions(backend, recovery, account, listener, accounts))
                 .toList();
         return all.get(0).forAccount(DEFAULT_ACCOUNT);
     }
 
     StoredSessions(
-            Backend backend, AccountSettings account, SessionListener listener, Map<String, StoredSessions> accounts) {
+            Backend backend, @Nullable Recovery recovery, AccountSettings account, SessionListener listener, Map<String, StoredSessions> accounts) {
         TokenIssuer issuer = new TokenIssuer(account.name(), account.tokens(), backend.clock());
         backend.onClear(issuer::clearCache);
         backend.mustKeep("sessions and bans");
         SessionStore store;
         SessionStore waitingStore;
         ScriptRunner redis = backend.redis().orElse(null);
-        if (redis == null) {
+        if (redis == null || recovery == null) {
             store = inMemory(backend, account.policy());
             waitingStore = store;
         } else {
-            store = new RedisSessionStore(redis, backend.keyPrefix(), account);
-            waitingStore = new RedisSessionStore(new WaitingRunner(redis), backend.keyPrefix(), account);
+            store = new RedisSessionStore(redis, recovery, backend.keyPrefix(), account);
+            waitingStore = new RedisSessionStore(new WaitingRunner(redis), recovery, backend.keyPrefix(), account);
         }
         this.watcher = new SessionWatcher(store, backend.clock(), account.policy().maxWatches());
         this.accounts = accounts;

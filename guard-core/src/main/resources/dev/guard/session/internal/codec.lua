@@ -4,7 +4,8 @@
 local LINE_WIDTH, TIME_WIDTH = 22, 11
 local MAX_ENDED, MAX_RECEIPTS, MAX_OTHERS = 32, 64, 256
 local MARK_WIDTH, EVERY_MARK = 4, '*'
-local SESSION_LINE = '\n%+(%S+) (%d+) (%d+) (%d+) (%d+) ([^\t;@]*)([^\t;]*)([^\t]*)\t([^\t]*)\t([^\n]*)'
+local STAMPS_PER_MILLI = 1000
+local SESSION_LINE = '\n%+(%S+) (%d+) (%d+) (%d+) (%d+)(%S*) ([^\t;@]*)([^\t;]*)([^\t]*)\t([^\t]*)\t([^\n]*)'
 
 local function line(kind, id, status, time)
   return string.format('\n%s%s%s%011x', kind, string.sub(id, 1, SHORT_ID), status, time)
@@ -30,18 +31,19 @@ end
 
 local function read_record(key)
   local text = redis.call('GET', key) or '1 0 0 0'
-  local banned_until, forgotten, keep_until = string.match(text, '^1 (%d+) (%d+) (%d+)')
+  local banned_until, forgotten, keep_until, stamp, subjects = string.match(text, '^1 (%d+) (%d+) (%d+) ?(%d*)([^\n]*)')
   local receipts_at = string.find(text, '\n=', 1, true) or #text + 1
   local ended_at = string.find(text, '\n-', 1, true) or receipts_at
 
   local sessions = {}
-  for id, last_seen, expires, idle, began, rotation, marks, data, device, roles in
+  for id, last_seen, expires, idle, began, order, rotation, marks, data, device, roles in
     string.gmatch(string.sub(text, 1, ended_at - 1), SESSION_LINE)
   do
     last_seen, expires, idle = tonumber(last_seen), tonumber(expires), tonumber(idle)
     if is_live(last_seen, expires, idle) then
       sessions[#sessions + 1] = {
         id = id, last_seen = last_seen, expires = expires, idle = idle, began = began,
+        order = order, stamp = began * STAMPS_PER_MILLI + (tonumber(order) or 0),
         rotation = rotation, marks = marks, data = data, device = device, roles = roles,
       }
     end
@@ -49,7 +51,7 @@ local function read_record(key)
 
   return {
     banned_until = tonumber(banned_until), forgotten = tonumber(forgotten), keep_until = tonumber(keep_until),
-    sessions = sessions, others = {},
+    stamp = tonumber(stamp) or 0, subjects = subjects, sessions = sessions, others = {},
     ended = string.sub(text, ended_at, receipts_at - 1), receipts = string.sub(text, receipts_at),
   }
 end
@@ -100,8 +102,9 @@ local function add_lines(parts, sessions, first, expiry)
   for index = first, #sessions do
     local session = sessions[index]
     expiry = math.max(expiry, session.expires)
-    parts[#parts + 1] = string.format('\n+%s %013d %d %d %s %s%s%s\t%s\t%s', session.id, session.last_seen, session.expires,
-      session.idle, session.began, session.rotation, session.marks, session.data, session.device, session.roles)
+    parts[#parts + 1] = string.format('\n+%s %013d %d %d %s%s %s%s%s\t%s\t%s', session.id, session.last_seen,
+      session.expires, session.idle, session.began, session.order, session.rotation, session.marks, session.data,
+      session.device, session.roles)
   end
   return expiry
 end
@@ -109,10 +112,11 @@ end
 local function write_record(key, record)
   local receipts, dropped = trim(record.receipts, MAX_RECEIPTS)
   local parts = {
-    string.format('1 %d %d %d', zero_if_past(record.banned_until), zero_if_past(math.max(record.forgotten, dropped)),
-      zero_if_past(record.keep_until)),
+    string.format('1 %d %d %d %d', zero_if_past(record.banned_until), zero_if_past(math.max(record.forgotten, dropped)),
+      zero_if_past(record.keep_until), record.stamp),
+    record.subjects,
   }
-  local expiry = math.max(record.banned_until, record.keep_until)
+  local expiry = math.max(record.banned_until, record.keep_until, math.floor(record.stamp / STAMPS_PER_MILLI))
   -- An application with a new secret at each start would otherwise grow the record without end.
   expiry = add_lines(parts, record.others, math.max(1, #record.others - MAX_OTHERS + 1), expiry)
   expiry = add_lines(parts, record.sessions, 1, expiry)

@@ -80,8 +80,10 @@ function operations.login(record, id, lifetime, policy, device, roles, data)
       index = index + 1
     end
   end
+  local order = record.stamp - now * STAMPS_PER_MILLI
   record.sessions[#record.sessions + 1] = {
     id = id, last_seen = now, expires = now + lifetime, idle = tonumber(idle), began = digits(now),
+    stamp = record.stamp, order = order > 0 and '+' .. digits(order) or '',
     rotation = '', marks = signing_mark(record), data = data, device = device, roles = roles,
   }
   return reply
@@ -140,17 +142,18 @@ function operations.kick(record, _, spared)
   return end_sessions(record, REVOKED, function(session) return session.id ~= spared end)
 end
 
-function operations.ban(record, _, duration)
-  record.banned_until = now + duration
+function operations.ban(record, call, duration)
+  set_ban(record, record.stamp, call, now + duration)
   return operations.kick(record)
 end
 
-function operations.unban(record)
-  record.banned_until = 0
+function operations.unban(record, call)
+  set_ban(record, record.stamp, call, 0)
   return { OK }
 end
 
-function operations.roles(record, _, roles)
+function operations.roles(record, call, roles)
+  note_stamp(record, ROLES, record.stamp, call)
   for _, session in ipairs(record.sessions) do
     session.roles = roles
   end
@@ -167,15 +170,18 @@ local function fits(data)
 end
 
 -- start: ";<name>="; entry: the same with the new value after it, or empty to remove the value
-function operations.data(record, _, start, entry)
+local function with_entry(data, start, entry)
+  local first, last = string.find(data, start, 1, true)
+  if first then
+    data = string.sub(data, 1, first - 1) .. string.sub(data, string.find(data, ';', last, true) or #data + 1)
+  end
+  return data .. entry
+end
+
+function operations.data(record, call, start, entry)
   local changed = {}
   for index, session in ipairs(record.sessions) do
-    local data = session.data
-    local first, last = string.find(data, start, 1, true)
-    if first then
-      data = string.sub(data, 1, first - 1) .. string.sub(data, string.find(data, ';', last, true) or #data + 1)
-    end
-    changed[index] = data .. entry
+    changed[index] = with_entry(session.data, start, entry)
     if not fits(changed[index]) then
       return { TOO_MUCH_DATA }
     end
@@ -183,5 +189,6 @@ function operations.data(record, _, start, entry)
   for index, session in ipairs(record.sessions) do
     session.data = changed[index]
   end
+  note_stamp(record, subject_of_data(start), record.stamp, call)
   return { OK }
 end

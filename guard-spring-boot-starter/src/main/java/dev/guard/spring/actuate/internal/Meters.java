@@ -26,6 +26,7 @@ final class Meters implements Observer {
     private final MeterRegistry registry;
     private final Map<Decision, Counter> decisions = new ConcurrentHashMap<>();
     private final Map<String, Calls> stores = new ConcurrentHashMap<>();
+    private final Map<String, Counter> dropped = new ConcurrentHashMap<>();
     private final SingletonSupplier<Timer> waits;
     private final SingletonSupplier<Counter> lapsedOffers;
 
@@ -57,6 +58,30 @@ final class Meters implements Observer {
                     store, absent -> new Calls(timerOf(store, "success"), timerOf(store, "failure")));
         }
         (failed ? calls.failed() : calls.succeeded()).record(nanos, TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public void watchJournal(LongSupplier changes, LongSupplier bytes) {
+        watch("guard.journal.changes", "Changes to sessions that this node could replay", changes);
+        watch("guard.journal.bytes", "The most heap that those changes take", bytes);
+        journalReplayed(0);
+    }
+
+    @Override
+    public void journalReplayed(int changes) {
+        Counter.builder("guard.journal.replayed")
+                .description("Changes to sessions that were sent to Redis again")
+                .register(registry)
+                .increment(changes);
+    }
+
+    @Override
+    public void journalDropped(String kind) {
+        dropped.computeIfAbsent(kind, absent -> Counter.builder("guard.journal.dropped")
+                        .description("Changes that the journal had no room to keep")
+                        .tag("kind", kind)
+                        .register(registry))
+                .increment();
     }
 
     @Override

@@ -1,0 +1,150 @@
+package dev.guard.session.internal;
+
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.support.Scheduler;
+import dev.guard.session.internal.Master.Trust;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps an ended session ended when Redis fails over, restarts from older data or is emptied.
+ *
+ * <p>The node that makes a change notes it in its {@link Journal}. Each node polls each {@link Master} once a second, and
+ * replays what that master has lost. Until all nodes have done so, no answer of that master counts. An answer from a server or
+ * a connection that no poll has seen waits for one, so no request slips in between two polls.
+ */
+final class Recovery {
+    /** For a call whose answer would be harmless even if Redis had just been emptied. */
+    static final long ANY_TIME = 0;
+
+    private static final Duration TICK = Duration.ofMillis(200);
+    private static final Duration RESEND_INTERVAL = Duration.ofSeconds(2);
+
+    private final ScriptRunner redis;
+    private final Journal journal;
+    private final Replays replays;
+    private final MasterSearch masters;
+
+    // Only the ticks use these.
+    private CompletableFuture<?> resent = CompletableFuture.completedFuture(null);
+    private long nextResend = System.nanoTime();
+    private long resendAfter;
+    private long nextResendAfter;
+    private long lastResent;
+
+    private Recovery(Backend backend, ScriptRunner redis) {
+        this.redis = redis;
+        this.journal = new Journal(backend.observer(), System::nanoTime);
+        this.replays = new Replays(redis, journal, backend.observer());
+        this.masters =
+                new MasterSearch(new Master.Node(RandomIds.next(), redis, journal, replays), backend.keyPrefix());
+        backend.observer().watchJournal(journal::size, journal::bytes);
+    }
+
+    /** The polls end once nothing uses the result. */
+    static Recovery start(Backend backend, ScriptRunner redis) {
+        Recovery recovery = new Recovery(backend, redis);
+        WeakReference<Recovery> whileUsed = new WeakReference<>(recovery);
+        new Scheduler("guard-session-journal", TICK, () -> tick(whileUsed.get())).runWithin(Duration.ZERO);
+        return recovery;
+    }
+
+    void note(Change change) {
+        journal.add(change);
+    }
+
+    /** Tries once to make a change that nobody waits for, even during a recovery. */
+    void sendUnvouched(Change change) {
+        var unused = replays.send(change);
+    }
+
+    /** While this is true, a change should not be sent: it would be made, and its caller would still get 503. */
+    boolean isUnderWay() {
+        for (Master master : masters.found()) {
+            if (master.isRecovering()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * Whether the latest poll proves that this reply came from whole data. If not, ask {@link #vouchesAfterPoll}. A change has
+     * to be {@link #note noted} first.
+     *
+     * @param sentAt {@link System#nanoTime} before the call
+     * @param existedAt a time at which the record is known to have existed. Emptying Redis changes neither the server nor the
+     *     connection, so only a later poll proves that no ban was wiped before the record was made.
+     */
+    boolean vouchesFor(Reply reply, long sentAt, long existedAt) {
+        Trust trust = trustIn(reply, sentAt);
+        return trust != null && trust.connections() == redis.connections() && trust.polledAt() > existedAt;
+    }
+
+    /** False if the reply may have come from data that has lost a change. It fails if Redis is unavailable. */
+    CompletableFuture<Boolean> vouchesAfterPoll(String key, Reply reply, long sentAt) {
+        Master master = masters.named(reply.server());
+        if (master != null && master.isRecovering()) {
+            return CompletableFuture.completedFuture(false);
+        }
+        CompletableFuture<Void> polled = master != null
+                ? master.poll()
+                : masters.searchFor(key).thenCompose(searched -> {
+                    Master found = masters.named(reply.server());
+                    return found == null ? CompletableFuture.completedFuture(null) : found.poll();
+                });
+        return polled.thenApply(done -> trustIn(reply, sentAt) != null);
+    }
+
+    private @Nullable Trust trustIn(Reply reply, long sentAt) {
+        Master master = masters.named(reply.server());
+        Trust trust = master == null ? null : master.trust();
+        // With hidden ids, the reply may have come from any of the masters.
+        boolean mayBeAnother = reply.server().equals(Reply.HIDDEN_SERVER) && isUnderWay();
+        return trust != null && sentAt - trust.since() >= 0 && !mayBeAnother ? trust : null;
+    }
+
+    private static @Nullable Duration tick(@Nullable Recovery recovery) {
+        if (recovery == null) {
+            return null;
+        }
+        recovery.tick();
+        return TICK;
+    }
+
+    private void tick() {
+        journal.forgetOld();
+        if (masters.found().isEmpty()) {
+            var unused = masters.search();
+        }
+        for (Master master : masters.found()) {
+            if (master.isDue()) {
+                var unused = master.poll();
+            }
+        }
+        if (masters.found().stream().anyMatch(Master::hidesItsId)) {
+            resendRecent();
+        }
+    }
+
+    /**
+     * A failover behind a hidden id goes unseen if it loses only what came after the last marker. So each change is sent twice
+     * more. By the second time a marker has followed it, and Redis cannot lose the change and keep that marker.
+     */
+    private void resendRecent() {
+        if (!resent.isDone() || System.nanoTime() - nextResend < 0) {
+            return;
+        }
+        if (!resent.isCompletedExceptionally()) {
+            resendAfter = nextResendAfter;
+            nextResendAfter = lastResent;
+        }
+        lastResent = journal.position();
+        nextResend = System.nanoTime() + RESEND_INTERVAL.toNanos();
+        resent = replays.after(resendAfter);
+    }
+}
