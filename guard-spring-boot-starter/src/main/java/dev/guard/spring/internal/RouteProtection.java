@@ -18,6 +18,11 @@ public interface RouteProtection {
      */
     List<Check> checksOn(String pattern, Set<String> methods, @Nullable HandlerMethod handler);
 
+    /** Whether the feature also checks what other servlets than Spring MVC's serve. */
+    default boolean seesOtherServlets() {
+        return false;
+    }
+
     /**
      * One check.
      *

@@ -138,7 +138,7 @@ class HostApplicationTest {
             assertThat(outcome(app.http().get("/livez"))).isEqualTo("200");
             assertThat(outcome(actuator.get("/actuator/beans"))).isEqualTo("401 login_required");
             assertThat(outcome(actuator.bearer(Accounts.token(app, "ann")).get("/actuator/beans")))
-                    .isEqualTo("200");
+                    .isEqualTo(ownPort ? "200" : "403 forbidden");
         }
     }
 }

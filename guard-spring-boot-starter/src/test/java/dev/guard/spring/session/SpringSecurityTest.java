@@ -1,4 +1,5 @@
 package dev.guard.spring.session;
+import org.springframework.dao.DataAccessResourceFailureException;
 
 import static dev.guard.spring.session.Accounts.as;
 import static dev.guard.spring.session.Accounts.outcome;
@@ -240,6 +241,47 @@ class SpringSecurityTest {
                     .containsExactly("503 store_unavailable", "503 store_unavailable", "200");
             assertThat(outcome(user.post("/logout"))).isEqualTo("503 store_unavailable");
         }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    static class PermitsNothing {
+        @Bean
+        SecurityFilterChain chain(HttpSecurity http) throws Exception {
+            return http.with(GuardSecurity.bridge(), Customizer.withDefaults())
+                    .authorizeHttpRequests(routes ->
+                            routes.requestMatchers("/gone").permitAll().anyRequest().authenticated())
+                    .build();
+        }
+
+        @Bean
+        PrincipalMapper principals() {
+            return user -> {
+                throw new DataAccessResourceFailureException("The user table is down");
+            };
+        }
+    }
+
+    @Test
+    void anErrorKeepsItsStatusAlthoughTheChainDeniesTheErrorPage() {
+        try (WebApp app = secured(Accounts.app(PermitsNothing.class))
+                .with("guard.auth.mode=annotated", "logging.level.root=off")
+                .start()) {
+            assertThat(as(app, "ann").get("/private").status()).isEqualTo(500);
+            assertThat(app.http().get("/gone").status()).isEqualTo(404);
+        }
+    }
+
+    @Test
+    void theChainOverrulesAllowAnonymousAndTheRefusalSaysSo() {
+        Http replaced = as(bridged, "ann");
+        as(bridged, "ann");
+
+        assertThat(List.of(bridged.http(), replaced))
+                .map(caller -> caller.get("/timetable"))
+                .allMatch(refused -> refused.json().path("reason").asText().contains("filter chain does not permit"))
+                .map(Accounts::outcome)
+                .containsExactly("401 login_required", "401 session_replaced");
+        assertThat(bridged.http().get("/private").json().has("reason")).isFalse();
     }
 
     @Test

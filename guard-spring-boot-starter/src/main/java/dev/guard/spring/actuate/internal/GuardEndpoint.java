@@ -1,4 +1,5 @@
 package dev.guard.spring.actuate.internal;
+import dev.guard.spring.session.internal.LoginRules;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -13,7 +14,6 @@ import dev.guard.ratelimit.TokenBuckets;
 import dev.guard.session.GuardUser;
 import dev.guard.session.Sessions;
 import dev.guard.spring.gate.internal.OwnReservations;
-import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.routes.Routes;
 import dev.guard.spring.ratelimit.NamedLimits;
@@ -64,8 +64,12 @@ public abstract class GuardEndpoint {
     }
 
     @ReadOperation
-    public Map<String, List<Route>> routes() {
-        return Map.of("routes", context.getBean(Routes.class).all());
+    public Map<String, List<?>> routes() {
+        List<RuleView> rules = context.getBeanProvider(LoginRules.class).stream()
+                .flatMap(login -> login.byPath().stream())
+                .map(RuleView::of)
+                .toList();
+        return Map.of("routes", context.getBean(Routes.class).all(), "rules", rules);
     }
 
     /** Null, which is a 404, for any other topic than {@code gate} and {@code reservations}. */

@@ -57,6 +57,11 @@ record WebFluxRoutes(ApplicationContext context) implements Routes {
         return new Listing(routes, folders, complete);
     }
 
+    @Override
+    public List<Mapping> otherServlets() {
+        return List.of();
+    }
+
     static List<Mapping> routesOf(RouterFunction<?> function) {
         return RouterWalk.through(
                 RouterFunctions.Visitor.class,

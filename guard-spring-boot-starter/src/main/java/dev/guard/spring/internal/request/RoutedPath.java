@@ -20,18 +20,22 @@ import org.springframework.web.util.pattern.PathPattern;
  * opens applies only if it matches every reading.
  */
 public final class RoutedPath {
-    private static final Pattern AMBIGUOUS = Pattern.compile(
+    /** What may change the segments of a path, and has no place in a name. */
+    private static final Pattern RESHAPING = Pattern.compile(
             String.join(
                     "|",
                     // Matrix parameters, backslashes and doubled slashes.
                     "[;\\\\]|//",
-                    // A segment of dots and spaces. Some servers trim the spaces.
-                    "/(?:\\.|%20)++(?:/|$)",
-                    // Encoded control characters and delimiters, and the first byte of an overlong form of one.
-                    "%(?:[01].|7f|2[35f]|3[bf]|5c|c[01]|e0%[89]|f0%8)",
+                    // A segment of dots and spaces. Some servers trim the spaces, or cut it at an encoded sign.
+                    "/(?:\\.|%20)++(?:/|$|%23|%3[bf])",
+                    // Encoded control characters and slashes, and the start of an overlong or UTF-16 form of one.
+                    "%(?:[01]\\p{XDigit}|7f|2f|5c|c[01]|e0%[89]|f0%8|u\\p{XDigit}{4})",
                     // Encoded letters, digits, dots, dashes and underscores, which no client needs to encode.
                     "%(?:2[de]|3\\d|[46][1-9a-f]|[57][\\da]|5f)"),
             Pattern.CASE_INSENSITIVE);
+
+    /** A percent sign, hash, semicolon or question mark. A name may have one, but a server that decodes twice misreads it. */
+    private static final Pattern ENCODED_SIGN = Pattern.compile("%(?:2[35]|3[bf])", Pattern.CASE_INSENSITIVE);
 
     private static final Pattern ENCODED_ASCII = Pattern.compile("%([0-7]\\p{XDigit})");
     private static final int MAX_DECODINGS = 3;
@@ -54,7 +58,8 @@ public final class RoutedPath {
     }
 
     /**
-     * A path that may be passed on to another server, whose reading nobody knows. If it is ambiguous, nothing opens it.
+     * A path that may be passed on to another server, whose reading nobody knows. Nothing opens it if its segments are in
+     * doubt.
      *
      * @param whole the path as it was sent, with any prefix
      */
@@ -76,23 +81,43 @@ public final class RoutedPath {
     /** The path as it was sent, and then the most lenient server's reading if that differs. It has no final slash. */
     public List<PathContainer> readings() {
         String text = sent.value();
-        List<PathContainer> own = (text.length() > 1 && text.endsWith("/")) || isAmbiguous(text)
-                ? List.of(sent, PathContainer.parsePath(normalized(text)))
-                : List.of(sent);
+        List<PathContainer> own =
+                (text.length() > 1 && text.endsWith("/")) || isAmbiguous(text) ? withLenient() : List.of(sent);
         return other == null
                 ? own
                 : Stream.concat(own.stream(), other.readings().stream()).toList();
+    }
+
+    /** To a server that parses what it has decoded, a question mark or a hash also ends the path. */
+    private List<PathContainer> withLenient() {
+        String lenient = normalized(sent.value());
+        String cut = passedOn == null ? lenient : lenient.replaceFirst("(?s)/?[?#].*", "");
+        return cut.equals(lenient)
+                ? List.of(sent, PathContainer.parsePath(lenient))
+                : List.of(sent, PathContainer.parsePath(lenient), PathContainer.parsePath(cut));
     }
 
     /** Whether patterns that open something apply. With a {@code ..} segment none does: it may lead to another folder. */
     public boolean isOpenedBy(List<PathPattern> patterns) {
         if (!matches(patterns, sent) || (other != null && !other.isOpenedBy(patterns))) {
             return false;
-        } else if (passedOn != null) {
-            return !isAmbiguous(passedOn);
+        } else if (!isAmbiguous(passedOn == null ? sent.value() : passedOn)) {
+            return true;
         }
-        return !isAmbiguous(sent.value())
-                || (!hasParentSegment() && matches(patterns, PathContainer.parsePath(normalized(sent.value()))));
+        return !(passedOn == null ? hasParentSegment() : mayBeReshaped(passedOn))
+                && withLenient().stream().allMatch(reading -> matches(patterns, reading));
+    }
+
+    /** Whether a server that decodes the path, however often, may find other segments in it. */
+    private static boolean mayBeReshaped(String rawPath) {
+        String path = rawPath;
+        for (int i = 0; i < MAX_DECODINGS && !RESHAPING.matcher(path).find(); i++) {
+            if (!path.contains("%25")) {
+                return false;
+            }
+            path = path.replace("%25", "%");
+        }
+        return true;
     }
 
     public static boolean matches(List<PathPattern> patterns, PathContainer path) {
@@ -104,10 +129,12 @@ public final class RoutedPath {
         return false;
     }
 
-    private boolean hasParentSegment() {
-        return sent.elements().stream()
-                .anyMatch(element -> element instanceof PathContainer.PathSegment segment
-                        && PARENT_SEGMENT.matcher(segment.valueToMatch()).find());
+    /** Whether it has a {@code ..} segment, by which its readings may lie in different folders. */
+    public boolean hasParentSegment() {
+        return (other != null && other.hasParentSegment())
+                || sent.elements().stream()
+                        .anyMatch(element -> element instanceof PathContainer.PathSegment segment
+                                && PARENT_SEGMENT.matcher(segment.valueToMatch()).find());
     }
 
     /** Takes the path as it was sent. Other encoded text, such as Chinese or a space in a name, is not ambiguous. */
@@ -118,7 +145,7 @@ public final class RoutedPath {
                 || rawPath.contains("\\")
                 || rawPath.contains("//")
                 || rawPath.contains("/.");
-        return suspect && AMBIGUOUS.matcher(rawPath).find();
+        return suspect && (RESHAPING.matcher(rawPath).find() || ENCODED_SIGN.matcher(rawPath).find());
     }
 
     /** The path as the most lenient server would read it, still encoded outside ASCII. */

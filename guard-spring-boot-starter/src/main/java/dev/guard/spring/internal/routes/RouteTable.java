@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.routes;
+import java.util.stream.Stream;
 
 import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.SetupMistakes;
@@ -34,10 +35,15 @@ public final class RouteTable {
 
     private final boolean complete;
 
+    /** Without other servlets. */
     public RouteTable(ApplicationContext context) {
+        this(context, List.of());
+    }
+
+    public RouteTable(ApplicationContext context, List<Mapping> otherServlets) {
         environment = context.getEnvironment();
         Routes.Listing served = context.getBean(Routes.class).list();
-        served.mapped().stream()
+        Stream.concat(served.mapped().stream(), otherServlets.stream())
                 .filter(route -> !(route.path().equals(EVERYTHING) && FILE_HANDLERS.contains(route.name())))
                 .sorted(Comparator.comparing(Mapping::path))
                 .forEach(routes::add);

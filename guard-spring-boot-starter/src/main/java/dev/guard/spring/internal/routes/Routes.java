@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.routes;
+import java.util.stream.Stream;
 
 import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.RouteProtection;
@@ -14,13 +15,19 @@ public interface Routes {
 
     Listing list();
 
+    /** What is served beside the handler mappings. The login check sees it, and no other check does. */
+    List<Mapping> otherServlets();
+
     /** The listed routes with Guard's checks on each, in the order of their paths. */
     default List<Route> all() {
         List<RouteProtection> protections =
                 context().getBeanProvider(RouteProtection.class).stream().toList();
-        return list().mapped().stream()
-                .sorted(Comparator.comparing(Mapping::path).thenComparing(Mapping::method))
-                .map(mapping -> mapping.describedBy(protections))
+        List<RouteProtection> ofServlets =
+                protections.stream().filter(RouteProtection::seesOtherServlets).toList();
+        return Stream.concat(
+                        list().mapped().stream().map(mapping -> mapping.describedBy(protections)),
+                        otherServlets().stream().map(mapping -> mapping.describedBy(ofServlets)))
+                .sorted(Comparator.comparing(Route::path).thenComparing(Route::method))
                 .toList();
     }
 

@@ -53,6 +53,11 @@ public record MvcRoutes(ApplicationContext context) implements Routes {
         return new Listing(routes, folders, complete);
     }
 
+    @Override
+    public List<Mapping> otherServlets() {
+        return OtherServlets.in(context);
+    }
+
     static List<Mapping> routesOf(RouterFunction<?> function) {
         return RouterWalk.through(
                 RouterFunctions.Visitor.class,

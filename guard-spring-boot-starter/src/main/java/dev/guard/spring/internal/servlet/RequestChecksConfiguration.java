@@ -17,9 +17,10 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
 @ConditionalOnClass(name = "org.springframework.web.servlet.DispatcherServlet")
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 public final class RequestChecksConfiguration {
+    static final String INTERCEPTOR = "guardRequestChecks";
     /** Every handler mapping finds such a bean. Actuator and some applications' own MVC set-up ignore a WebMvcConfigurer. */
     @Bean
-    @ConditionalOnMissingBean(name = "guardRequestChecks")
+    @ConditionalOnMissingBean(name = INTERCEPTOR)
     MappedInterceptor guardRequestChecks(ObjectProvider<RequestCheck> checks) {
         return new MappedInterceptor(null, new RequestChecks(checks.stream()));
     }

@@ -1,11 +1,15 @@
 package dev.guard.spring.internal.servlet;
+import org.jspecify.annotations.Nullable;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.RequestDispatcher;
+import java.util.Objects;
 
 import dev.guard.spring.internal.request.RoutedPath;
 import jakarta.servlet.http.HttpServletRequest;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.ServletRequestPathUtils;
 
-/** Finds the very path by which Spring MVC chooses a request's handler. */
+/** Finds the very path by which Spring MVC chooses a request's handler, or the container another servlet. */
 public final class ServletPaths {
     private static final String PASSED_ON = ServletPaths.class.getName() + ".passedOn";
 
@@ -20,6 +24,38 @@ public final class ServletPaths {
         return request.getAttribute(PASSED_ON) == null
                 ? RoutedPath.of(parsed(request))
                 : RoutedPath.passedOn(parsed(request), request.getRequestURI());
+    }
+
+    /** As {@link #of}, in a filter. Another servlet's path is the whole path within the context. */
+    public static RoutedPath inFilter(HttpServletRequest request) {
+        return switch (ServletTarget.of(request)) {
+            case MVC -> of(request);
+            // The path within MVC's servlet, as the container reads it. After a forward, MVC's cached one is stale.
+            case HANDSHAKE ->
+                RoutedPath.of(RoutedPath.parseDecoded(
+                        Objects.requireNonNullElse(request.getPathInfo(), request.getServletPath())));
+            // The container chooses the servlet by the first reading. Many servlets then route by the second.
+            case OTHER_SERVLET ->
+                RoutedPath.of(RoutedPath.parseDecoded(mapped(request)))
+                        .alsoRoutedBy(PathContainer.parsePath(asSent(request)));
+        };
+    }
+
+    /** The decoded path within the context, by which the container chose the servlet. */
+    public static String mapped(HttpServletRequest request) {
+        return ofTarget(request, RequestDispatcher.INCLUDE_SERVLET_PATH, request.getServletPath())
+                + ofTarget(request, RequestDispatcher.INCLUDE_PATH_INFO, request.getPathInfo());
+    }
+
+    private static String asSent(HttpServletRequest request) {
+        String uri = ofTarget(request, RequestDispatcher.INCLUDE_REQUEST_URI, request.getRequestURI());
+        String context = ofTarget(request, RequestDispatcher.INCLUDE_CONTEXT_PATH, request.getContextPath());
+        return uri.startsWith(context) ? uri.substring(context.length()) : uri;
+    }
+
+    private static String ofTarget(HttpServletRequest request, String ifIncluded, @Nullable String otherwise) {
+        return Objects.toString(
+                request.getDispatcherType() == DispatcherType.INCLUDE ? request.getAttribute(ifIncluded) : otherwise, "");
     }
 
     private static PathContainer parsed(HttpServletRequest request) {

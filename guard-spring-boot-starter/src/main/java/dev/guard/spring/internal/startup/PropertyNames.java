@@ -66,12 +66,21 @@ final class PropertyNames implements BindHandler {
         if (type == Map.class) {
             context.getBinder()
                     .bind(name.append(ANY_KEY), Bindable.of(target.getType().getGeneric(1)), this);
-        } else if (type.isEnum() || !type.getName().startsWith("dev.guard.")) {
+        } else if (type == List.class && isGroup(target.getType().getGeneric(0).toClass())) {
+            // The first entry stands for all of them.
+            context.getBinder().bind(name.append("[0]"), Bindable.of(target.getType().getGeneric(0)), this);
+            groups.add(name);
+            return null;
+        } else if (!isGroup(type)) {
             properties.add(name);
             return null;
         }
         groups.add(name);
         return target;
+    }
+
+    private static boolean isGroup(Class<?> type) {
+        return !type.isEnum() && type.getName().startsWith("dev.guard.");
     }
 
     /** A value that was given to a group. */
@@ -83,15 +92,17 @@ final class PropertyNames implements BindHandler {
 
     /** Whether Boot binds this name from a file or a system property. It allows any letter case, and an index. */
     boolean has(String name) {
-        return properties.contains(parse(name.replaceFirst("(\\[\\d+]|\\.\\d+)$", "")));
+        String property = name.replaceFirst("(\\[\\d+]|\\.\\d+)$", "");
+        return properties.contains(parse(property))
+                || properties.contains(parse(property.replaceFirst("(\\[\\d+]|\\.\\d+)\\.", "[0].")));
     }
 
     /** Boot reads a variable with all the dashes dropped, or with all of them turned into underscores. */
     boolean hasVariable(String variable) {
         String name = variable.replaceFirst("_\\d+_?$", "");
         return properties.stream()
-                .anyMatch(known -> name.equalsIgnoreCase(variableFor(known))
-                        || name.equalsIgnoreCase(join(known, Form.ORIGINAL).replace('-', '_')));
+                .flatMap(known -> Stream.of(variableFor(known), join(known, Form.ORIGINAL).replace('-', '_')))
+                .anyMatch(known -> known.equalsIgnoreCase(name) || known.equalsIgnoreCase(name.replaceFirst("_\\d+_", "_0_")));
     }
 
     boolean hasGroup(String name) {

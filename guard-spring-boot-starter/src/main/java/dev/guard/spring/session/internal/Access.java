@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal;
+import java.util.stream.Stream;
 
 import dev.guard.session.GuardUser;
 import dev.guard.session.internal.Grants;
@@ -7,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What a handler's annotations say.
+ * What a route asks of its caller: by its annotations, by a rule, or by all of those together.
  *
  * @param roleChoices the user needs one role from each of these sets
  * @param callerChoices the calling service must be in each of these sets, where an empty set has every service
@@ -30,6 +31,30 @@ public record Access(
     }
 
     static final Access UNSTATED = new Access(Kind.UNSTATED, List.of(), List.of(), List.of(), "");
+    static final Access ANYONE = new Access(Kind.ANYONE, List.of(), List.of(), List.of(), "");
+
+    /** One more choice of roles. From an empty one, no user can choose. */
+    Access withUserIn(Set<String> roles) {
+        return new Access(Kind.LOGIN, both(roleChoices, List.of(roles)), callerChoices, permissions, account);
+    }
+
+    Access withAccount(String name) {
+        return new Access(kind, roleChoices, callerChoices, permissions, name);
+    }
+
+    /** What this and a rule ask together. The account stays. */
+    Access and(Access rule, Kind together) {
+        return new Access(
+                together,
+                both(roleChoices, rule.roleChoices),
+                both(callerChoices, rule.callerChoices),
+                both(permissions, rule.permissions),
+                account);
+    }
+
+    static <T> List<T> both(List<T> first, List<T> second) {
+        return Stream.concat(first.stream(), second.stream()).distinct().toList();
+    }
 
     boolean needsService() {
         return !callerChoices.isEmpty();

@@ -24,8 +24,6 @@ import org.springframework.util.StringUtils;
 
 /** Reads a handler's annotations, and resolves the {@code ${...}} placeholders in their names. */
 public final class AccessReader {
-    private static final Access ANYONE = new Access(Kind.ANYONE, List.of(), List.of(), List.of(), "");
-
     private final Environment environment;
 
     public AccessReader(Environment environment) {
@@ -45,17 +43,15 @@ public final class AccessReader {
         if (onMethod.kind() == Kind.ANYONE) {
             return new Access(Kind.ANYONE, List.of(), List.of(), List.of(), onClass.account());
         }
-        List<Set<String>> callers = both(onClass.callerChoices(), onMethod.callerChoices());
+        List<Set<String>> callers = Access.both(onClass.callerChoices(), onMethod.callerChoices());
         if (loginOn(method).kind() == Kind.ANYONE) {
             return new Access(Kind.SERVICE, List.of(), callers, List.of(), onClass.account());
         }
         return new Access(
                 onClass.kind() == Kind.LOGIN ? Kind.LOGIN : onMethod.kind(),
-                both(onClass.roleChoices(), onMethod.roleChoices()),
+                Access.both(onClass.roleChoices(), onMethod.roleChoices()),
                 callers,
-                both(onClass.permissions(), onMethod.permissions()).stream()
-                        .distinct()
-                        .toList(),
+                Access.both(onClass.permissions(), onMethod.permissions()),
                 oneAccount(Stream.of(onClass.account(), onMethod.account()), method));
     }
 
@@ -67,10 +63,6 @@ public final class AccessReader {
                     "Name one account. If the methods differ, name it on each method and not on the class.");
         }
         return named.isEmpty() ? "" : named.get(0);
-    }
-
-    private static <T> List<T> both(List<T> first, List<T> second) {
-        return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     /** What all the annotations in the element's hierarchy say together, but for those that another overrides. */
@@ -95,7 +87,7 @@ public final class AccessReader {
     private Access loginOn(AnnotatedElement element) {
         List<MergedAnnotation<?>> inForce = inForce(RequireLogin.class, element);
         if (inForce.stream().noneMatch(annotation -> annotation.getType() == RequireLogin.class)) {
-            return inForce.isEmpty() ? Access.UNSTATED : ANYONE;
+            return inForce.isEmpty() ? Access.UNSTATED : Access.ANYONE;
         }
         if (inForce.stream().anyMatch(annotation -> annotation.getType() == AllowAnonymous.class)) {
             throw new SetupException(
@@ -123,7 +115,7 @@ public final class AccessReader {
 
     private Stream<String> permissionsOf(MergedAnnotation<?> annotation, AnnotatedElement element) {
         return namesIn(annotation, "permissions", element).stream().map(text -> {
-            if (text.isBlank() || !StringUtils.deleteAny(text, ",{").equals(text)) {
+            if (!isPermission(text)) {
                 throw new SetupException(
                         "@RequireLogin on " + element + " has \"" + text + "\", which is not a permission's name.",
                         "List the permissions one by one, as in permissions = {\"order:read\", \"order:refund\"}.");
@@ -170,7 +162,7 @@ public final class AccessReader {
     private Set<String> callersOf(MergedAnnotation<?> annotation, AnnotatedElement element) {
         Set<String> callers = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         for (String name : namesIn(annotation, "value", element)) {
-            if (name.isBlank() || !StringUtils.deleteAny(name, ",*{").equals(name)) {
+            if (!isService(name)) {
                 throw new SetupException(
                         "@RequireService on " + element + " has \"" + name + "\", which is not a service's name.",
                         "Write each caller's spring.application.name, as in {\"orders\", \"billing\"}, or none for"
@@ -179,6 +171,14 @@ public final class AccessReader {
             callers.add(name.strip());
         }
         return callers;
+    }
+
+    static boolean isPermission(String text) {
+        return !text.isBlank() && StringUtils.deleteAny(text, ",，{").equals(text);
+    }
+
+    static boolean isService(String text) {
+        return !text.isBlank() && StringUtils.deleteAny(text, ",，*{").equals(text);
     }
 
     private List<String> namesIn(MergedAnnotation<?> annotation, String attribute, AnnotatedElement element) {

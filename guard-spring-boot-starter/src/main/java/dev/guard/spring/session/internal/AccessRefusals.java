@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal;
+import org.jspecify.annotations.Nullable;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -19,8 +20,8 @@ public final class AccessRefusals {
         return tokenUnchecked ? counted(refusal) : refusal;
     }
 
-    public GuardException noRole() {
-        return counted(GuardException.of(Refusal.FORBIDDEN));
+    public GuardException noRole(@Nullable String reason) {
+        return counted(reason == null ? GuardException.of(Refusal.FORBIDDEN) : GuardException.of(Refusal.FORBIDDEN, reason));
     }
 
     GuardException counted(GuardException refusal) {

@@ -19,6 +19,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     every time.
  * @param relayTo The services that get the user's token and a service token with each call: names or hosts, with an
  *     optional port.
+ * @param rules What paths ask of their callers, in either mode and on any servlet. Each rule has paths, and may have an
+ *     account, roles, permissions and services.
  * @param accounts Further types of account, by name. Each takes the values under guard.auth for what it does not set.
  */
 @ConfigurationProperties("guard.auth")
@@ -30,9 +32,26 @@ public record GuardAuthProperties(
         @DefaultValue("") String realm,
         @DefaultValue("100000") int tokenCacheSize,
         @DefaultValue List<String> relayTo,
+        @DefaultValue List<Rule> rules,
         @DefaultValue Map<String, AccountProperties> accounts,
         @DefaultValue Header header,
         @DefaultValue Query query) {
+
+    /**
+     * What some paths ask of their callers. With nothing but paths, it asks for any user.
+     *
+     * @param paths Path patterns, without the context path.
+     * @param account The account whose user is needed. Empty is the account of the path.
+     * @param roles The user needs one of these roles.
+     * @param permissions The user needs all of these permissions.
+     * @param services The caller must be one of these services. An empty list admits any service.
+     */
+    public record Rule(
+            @DefaultValue List<String> paths,
+            @DefaultValue("") String account,
+            @DefaultValue List<String> roles,
+            @DefaultValue List<String> permissions,
+            @Nullable List<String> services) {}
 
     /**
      * The header that carries the token.

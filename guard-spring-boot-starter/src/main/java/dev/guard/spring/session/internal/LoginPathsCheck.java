@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal;
+import org.springframework.http.server.PathContainer;
 
 import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.SetupMistakes;
@@ -74,7 +75,7 @@ public final class LoginPathsCheck {
             long more = leftOut.stream().map(Mapping::path).distinct().count() - 1;
             mistakes.add(
                     has + "leaves out " + first.path() + (more > 0 ? " and " + more + " more" : "") + ", so the "
-                            + accountOf(first) + " account's tokens would open "
+                            + ownerOf(first).name() + " account's tokens would open "
                             + (more > 0 ? "those routes." : "that route."),
                     "Write " + whole + "." + orNameTheAccount(first));
         } else if (!seen) {
@@ -138,18 +139,21 @@ public final class LoginPathsCheck {
      * @param below all that the claim may be meant for. Another account's pattern within that is there on purpose
      */
     private boolean fallsToAnother(Mapping route, Claim claim, PathPattern below) {
-        Access access = mistakes.attempt(() -> rules.accessTo(route.handler())).orElse(Access.UNSTATED);
+        Access stated = mistakes.attempt(() -> rules.annotationsOn(route.handler())).orElse(Access.UNSTATED);
+        PathContainer path = RoutedPath.parseDecoded(pathOf(route));
+        List<Access> ruled = rules.byPath().stream().filter(rule -> rule.matches(path)).map(AuthRule::access).toList();
         Claim owner = accounts.claimOn(pathOf(route));
-        if (!access.account().isEmpty()
+        if (!stated.account().isEmpty()
+                || ruled.stream().anyMatch(rule -> !rule.account().isEmpty())
                 || (owner != null
                         && (owner.account().equals(claim.account())
                                 || has(below, owner.pattern().getPatternString())))) {
             return false;
         }
-        return switch (access.kind()) {
+        return ruled.stream().anyMatch(rule -> rule.kind() == Access.Kind.LOGIN) || switch (stated.kind()) {
             case LOGIN -> true;
             case ANYONE, SERVICE -> false;
-            case UNSTATED -> !accounts.of(access, pathOf(route)).isPublic(paths -> paths.covers(pathOf(route)));
+            case UNSTATED -> ruled.isEmpty() && !ownerOf(route).isPublic(paths -> paths.covers(pathOf(route)));
         };
     }
 
@@ -158,12 +162,13 @@ public final class LoginPathsCheck {
         return RouteTable.isOpenEnded(route.path()) ? route.path() + "/**/**" : route.path();
     }
 
-    private String accountOf(Mapping route) {
-        return accounts.of(Access.UNSTATED, pathOf(route)).name();
+    private WebAccount ownerOf(Mapping route) {
+        Claim claim = accounts.claimOn(pathOf(route));
+        return claim == null ? accounts.of(Access.UNSTATED) : claim.account();
     }
 
     private String orNameTheAccount(Mapping route) {
         return " If a route is meant for the %1$s account, say so with @RequireLogin(account = \"%1$s\")."
-                .formatted(accountOf(route));
+                .formatted(ownerOf(route).name());
     }
 }

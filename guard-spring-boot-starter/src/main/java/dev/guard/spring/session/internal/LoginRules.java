@@ -1,4 +1,9 @@
 package dev.guard.spring.session.internal;
+import dev.guard.spring.session.internal.Access.Kind;
+import org.springframework.http.server.PathContainer;
+import dev.guard.session.Sessions;
+import java.util.Collections;
+import java.util.ArrayList;
 
 import static java.util.stream.Collectors.joining;
 
@@ -24,22 +29,30 @@ public final class LoginRules implements RouteProtection {
     private record Key(Class<?> type, Method method) {}
 
     /** @param takesUser whether it has a {@code GuardUser} parameter that may not be absent */
-    private record Handler(Access access, boolean takesUser) {}
+    private record Handler(Access access, boolean takesUser, boolean isActuator) {}
 
-    private static final Handler NO_METHOD = new Handler(Access.UNSTATED, false);
+    private static final Handler NO_METHOD = new Handler(Access.UNSTATED, false, false);
 
     private final WebAccounts accounts;
+    private final List<AuthRule> rules;
     private final AccessReader reader;
-    private final HealthProbes probes;
+    private final ActuatorRoutes actuator;
     private final Map<Key, Handler> known = new ConcurrentHashMap<>();
 
-    public LoginRules(WebAccounts accounts, AccessReader reader, HealthProbes probes) {
+    public LoginRules(WebAccounts accounts, List<AuthRule> rules, AccessReader reader, ActuatorRoutes actuator) {
         this.accounts = accounts;
+        this.rules = rules;
         this.reader = reader;
-        this.probes = probes;
+        this.actuator = actuator;
     }
 
-    public Access accessTo(@Nullable Object handler) {
+    /** The entries of {@code guard.auth.rules}. */
+    public List<AuthRule> byPath() {
+        return rules;
+    }
+
+    /** What the handler's annotations alone say. */
+    public Access annotationsOn(@Nullable Object handler) {
         return read(handler).access();
     }
 
@@ -54,43 +67,149 @@ public final class LoginRules implements RouteProtection {
                 new Key(type, method.getMethod()),
                 key -> new Handler(
                         reader.of(type, AnnotationScanner.implementation(key.method(), type)),
-                        UserParameters.requireLogin(method)));
+                        UserParameters.requireLogin(method),
+ ActuatorRoutes.isHandler(type)));
     }
 
     /** A health probe is open to everyone. */
     public boolean isHealthProbe(@Nullable Object handler, TokenRequest request) {
-        return probes.include(handler, () -> request.path().readings().get(0));
+        return read(handler).isActuator() && actuator.isHealth(request.path().readings().get(0));
+    }
+
+    public boolean hasRuleFor(TokenRequest request) {
+        return !rules.isEmpty() && !matching(request.path().readings()).isEmpty();
+    }
+
+    /** The account that the path alone gives, by a rule or by an account's {@code paths}. */
+    public WebAccount accountOf(TokenRequest request) {
+        if (accounts.hasOnlyTheDefault()) {
+            return accounts.of(Access.UNSTATED);
+        }
+        RoutedPath path = request.path();
+        return accounts.of(withAccount(Access.UNSTATED, path, path.readings()));
+    }
+
+    /**
+     * All that a request is asked for: by the handler's annotations, by the rules, and because it is the actuator's.
+     *
+     * @param handler null for another servlet
+     */
+    public Access accessTo(@Nullable Object handler, TokenRequest request) {
+        Handler own = read(handler);
+        boolean pathMatters = handler == null || own.isActuator() || !rules.isEmpty() || !accounts.claims().isEmpty();
+        return pathMatters ? accessTo(handler, own, request.path()) : own.access();
+    }
+
+    /** As {@link #accessTo(Object, TokenRequest)}, for a route's own pattern. */
+    Access accessTo(@Nullable HandlerMethod handler, String pattern) {
+        return accessTo(handler, read(handler), RoutedPath.of(RoutedPath.parseDecoded(pattern)));
+    }
+
+    private Access accessTo(@Nullable Object handler, Handler own, RoutedPath path) {
+        List<PathContainer> readings = path.readings();
+        if (own.isActuator() && actuator.isHealth(readings.get(0))) {
+            return Access.ANYONE;
+        }
+        Access access = own.access();
+        // A rule restricts in any reading. It takes the place of a default only if it has every reading.
+        boolean ruled = false;
+        for (AuthRule rule : matching(readings)) {
+            boolean whole = path.isOpenedBy(rule.asWritten());
+            boolean decides = rule.access().kind() == Kind.LOGIN || (whole && access.kind() != Kind.LOGIN);
+            access = access.and(rule.access(), decides ? rule.access().kind() : access.kind());
+            ruled |= whole;
+        }
+        access = withAccount(access, path, readings);
+        boolean endpoint = handler == null ? actuator.isServlet(readings.get(0)) : own.isActuator();
+        if (endpoint && !ruled && own.access().kind() == Kind.UNSTATED && actuator.sharesTheApplicationsPort()) {
+            boolean closed = accounts.of(access).needsLogin(paths -> path.isOpenedBy(paths.patterns()));
+            return closed ? access.withUserIn(actuator.operators()) : access;
+        }
+        return access;
+    }
+
+    private List<AuthRule> matching(List<PathContainer> readings) {
+        return rules.isEmpty()
+                ? rules
+                : rules.stream()
+                        .filter(rule -> readings.stream().anyMatch(rule::matches))
+                        .toList();
+    }
+
+    /**
+     * An annotation or a rule names the account, else an account's {@code paths} do. A path such as {@code /shop/..;/admin}
+     * may be one account's in one reading and another's in the next. No user is in both, so nobody is admitted.
+     */
+    private Access withAccount(Access access, RoutedPath path, List<PathContainer> readings) {
+        if (accounts.hasOnlyTheDefault()) {
+            return access;
+        }
+        String named = access.account();
+        List<String> asked = new ArrayList<>(named.isEmpty() ? List.of() : List.of(named));
+        boolean unclaimed = false;
+        for (PathContainer reading : readings) {
+            int before = asked.size();
+            for (AuthRule rule : rules) {
+                if (!rule.access().account().isEmpty() && rule.matches(reading)) {
+                    asked.add(rule.access().account());
+                }
+            }
+            if (named.isEmpty() && asked.size() == before) {
+                WebAccounts.Claim claim = accounts.claimOn(reading);
+                unclaimed |= claim == null;
+                if (claim != null) {
+                    asked.add(claim.account().name());
+                }
+            }
+        }
+        if (asked.isEmpty()) {
+            return access;
+        } else if (unclaimed && path.hasParentSegment()) {
+            asked.add(Sessions.DEFAULT_ACCOUNT);
+        }
+        Access first = access.withAccount(asked.get(0));
+        return Collections.frequency(asked, first.account()) == asked.size() ? first : first.withUserIn(Set.of());
     }
 
     /**
      * Whether a request with no user is refused.
      *
-     * @param handler null while it is not known
      * @param hasThePath tells whether a list of public paths has the request's
      */
-    public boolean needsLogin(WebAccount account, @Nullable Object handler, Predicate<PathList> hasThePath) {
-        Handler rule = read(handler);
-        return rule.takesUser()
-                || switch (rule.access().kind()) {
+    public boolean needsLogin(Access access, @Nullable Object handler, Predicate<PathList> hasThePath) {
+        return read(handler).takesUser()
+                || switch (access.kind()) {
                     case LOGIN -> true;
                     case ANYONE, SERVICE -> false;
-                    case UNSTATED -> account.deniesByDefault() && !account.isPublic(hasThePath);
+                    case UNSTATED -> accounts.of(access).needsLogin(hasThePath);
                 };
+    }
+
+    /** Why a user who lacks a role is refused. An operator would not know where the actuator's role comes from. */
+    public @Nullable String reasonForNoRole(@Nullable Object handler) {
+        return read(handler).isActuator()
+                ? "The actuator is for guard.actuator.write-role, unless guard.auth.rules or public-paths have its path"
+                : null;
+    }
+
+    @Override
+    public boolean seesOtherServlets() {
+        return true;
     }
 
     @Override
     public List<Check> checksOn(String pattern, Set<String> methods, @Nullable HandlerMethod handler) {
-        Access access = accessTo(handler);
-        WebAccount account = accounts.of(access, pattern);
-        if (!needsLogin(account, handler, paths -> paths.covers(pattern))
-                || probes.include(handler, () -> RoutedPath.parseDecoded(pattern))) {
+        Access access = accessTo(handler, pattern);
+        if (!needsLogin(access, handler, paths -> paths.covers(pattern))) {
             return List.of();
         }
         String needs = Stream.concat(
                         access.roleChoices().stream().map(choice -> "role " + String.join(" or ", choice)),
                         access.permissions().stream().map(permission -> "permission " + permission))
                 .collect(joining(", and "));
+        String who = access.roleChoices().contains(Set.<String>of()) ? "nobody" : needs;
+        WebAccount account = accounts.of(access);
         String feature = account.isDefault() ? "login" : "login:" + account.name();
-        return List.of(new Check(feature, needs.isEmpty() ? "any user" : needs, Set.of(401, 403, 503)));
+        return List.of(new Check(feature, who.isEmpty() ? "any user" : who, Set.of(401, 403, 503)));
     }
 }

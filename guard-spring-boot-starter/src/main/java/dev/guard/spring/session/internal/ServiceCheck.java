@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.method.HandlerMethod;
 
-/** Enforces {@code @RequireService}. It asks no store, so it never waits. */
+/** Enforces {@code @RequireService} and the rules' {@code services}. It asks no store, so it never waits. */
 public final class ServiceCheck implements RouteProtection {
     private final LoginRules rules;
     private final ServiceTokens tokens;
@@ -24,8 +24,8 @@ public final class ServiceCheck implements RouteProtection {
     }
 
     /** Throws the refusal if the handler is for services, and the request is not from one that it admits. */
-    public void check(Object handler, TokenRequest request) {
-        Access access = rules.accessTo(handler);
+    public void check(@Nullable Object handler, TokenRequest request) {
+        Access access = rules.byPath().isEmpty() ? rules.annotationsOn(handler) : rules.accessTo(handler, request);
         if (!access.needsService()) {
             return;
         }
@@ -42,8 +42,13 @@ public final class ServiceCheck implements RouteProtection {
     }
 
     @Override
+    public boolean seesOtherServlets() {
+        return true;
+    }
+
+    @Override
     public List<Check> checksOn(String pattern, Set<String> methods, @Nullable HandlerMethod handler) {
-        Access access = rules.accessTo(handler);
+        Access access = rules.accessTo(handler, pattern);
         if (!access.needsService()) {
             return List.of();
         }

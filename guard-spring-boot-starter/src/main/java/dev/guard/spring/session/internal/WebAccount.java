@@ -49,8 +49,9 @@ public final class WebAccount {
         return refreshTokens;
     }
 
-    boolean deniesByDefault() {
-        return denyByDefault;
+    /** Whether a route that says nothing of itself needs a login. */
+    public boolean needsLogin(Predicate<PathList> hasThePath) {
+        return denyByDefault && !isPublic(hasThePath);
     }
 
     boolean isPublic(Predicate<PathList> hasThePath) {

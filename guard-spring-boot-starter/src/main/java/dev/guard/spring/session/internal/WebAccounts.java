@@ -22,7 +22,7 @@ import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 
-/** Decides which type of account a request belongs to. A route takes the tokens of one account and of no other. */
+/** The types of account, and the paths that each has. A route takes the tokens of one account and of no other. */
 public final class WebAccounts {
     /** A path pattern that belongs to an account. */
     record Claim(String property, PathPattern pattern, WebAccount account) {}
@@ -94,37 +94,9 @@ public final class WebAccounts {
         return account;
     }
 
-    /**
-     * The account that the annotations name, else the one that has the path, else the default one. A path such as {@code
-     * /shop/..;/admin} or {@code /admin/} is also tried as the most lenient server would read it.
-     */
-    public WebAccount of(Access access, TokenRequest request) {
-        if (!access.account().isEmpty()) {
-            return named(access.account());
-        } else if (claims.isEmpty()) {
-            return defaultAccount;
-        }
-        for (PathContainer reading : request.path().readings()) {
-            Claim claim = claimOn(reading);
-            if (claim != null) {
-                return claim.account;
-            }
-        }
-        return defaultAccount;
-    }
-
-    /** As {@link #of(Access, TokenRequest)}, where no handler is known. */
-    public WebAccount of(TokenRequest request) {
-        return of(Access.UNSTATED, request);
-    }
-
-    /** As {@link #of(Access, TokenRequest)}, for a route's own pattern. */
-    WebAccount of(Access access, String pattern) {
-        if (!access.account().isEmpty()) {
-            return named(access.account());
-        }
-        Claim claim = claimOn(pattern);
-        return claim == null ? defaultAccount : claim.account;
+    /** Takes what {@link LoginRules} has found that a request is asked for. */
+    public WebAccount of(Access access) {
+        return access.account().isEmpty() ? defaultAccount : named(access.account());
     }
 
     @Nullable
@@ -132,7 +104,8 @@ public final class WebAccounts {
         return claimOn(RoutedPath.parseDecoded(pattern));
     }
 
-    private @Nullable Claim claimOn(PathContainer path) {
+    @Nullable
+    Claim claimOn(PathContainer path) {
         for (Claim claim : claims) {
             if (claim.pattern.matches(path)) {
                 return claim;

@@ -1,4 +1,6 @@
 package dev.guard.spring.internal.request;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -64,5 +66,26 @@ class RoutedPathTest {
         assertThat(RoutedPath.passedOn(PathContainer.parsePath("/open;v=1/a"), "/open;v=1/a")
                         .isOpenedBy(open))
                 .isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/open/50%25-off.png, true",
+        "/open/%25/c%23%3f%3b.png, true",
+        "/open/..%3b/a, false",
+        "/open/..%253f, false",
+        "/open/%252e%252e/a, false",
+        "/open/%25252f, false",
+        "/open/%25u002e%25u002e/a, false",
+        "/open/%2525252525, false",
+        "/images/50%25.png, true",
+        "/images/secret%3F.png, false",
+        "/images/secret%3B.png, false"
+    })
+    void anEncodedSignThatIsPassedOnIsPublicIfEveryDecodingIs(String path, boolean open) {
+        List<PathPattern> patterns = List.of(
+                PathPatternParser.defaultInstance.parse("/open/**"), PathPatternParser.defaultInstance.parse("/images/*.png"));
+
+        assertThat(RoutedPath.passedOn(PathContainer.parsePath(path), path).isOpenedBy(patterns)).isEqualTo(open);
     }
 }

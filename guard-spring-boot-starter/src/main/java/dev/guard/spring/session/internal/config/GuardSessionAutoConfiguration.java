@@ -37,6 +37,7 @@ import org.springframework.core.env.Environment;
     ServletServiceCheck.class,
     ReactiveServiceCheck.class,
     WebFluxSetupCheck.class,
+    MissingMvcCheck.class,
     RequestChecksConfiguration.class
 })
 public final class GuardSessionAutoConfiguration {

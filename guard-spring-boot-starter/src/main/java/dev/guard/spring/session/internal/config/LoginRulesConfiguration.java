@@ -1,4 +1,11 @@
 package dev.guard.spring.session.internal.config;
+import dev.guard.spring.session.internal.GuardAuthProperties;
+import dev.guard.spring.session.internal.ActuatorRoutes;
+import dev.guard.spring.session.internal.AuthRulesCheck;
+import dev.guard.spring.session.internal.AuthRule;
+import dev.guard.spring.internal.routes.Routes;
+import dev.guard.spring.internal.routes.Mapping;
+import java.util.List;
 
 import dev.guard.internal.support.Observer;
 import dev.guard.session.PermissionSource;
@@ -11,7 +18,6 @@ import dev.guard.spring.internal.routes.RouteTable;
 import dev.guard.spring.session.internal.AccessReader;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.AuthSettings;
-import dev.guard.spring.session.internal.HealthProbes;
 import dev.guard.spring.session.internal.LoginPathsCheck;
 import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.LoginStartupCheck;
@@ -39,8 +45,13 @@ final class LoginRulesConfiguration {
     }
 
     @Bean
-    LoginRules guardLoginRules(WebAccounts accounts, ApplicationContext context) {
-        return new LoginRules(accounts, new AccessReader(context.getEnvironment()), new HealthProbes(context));
+    LoginRules guardLoginRules(
+            WebAccounts accounts, GuardAuthProperties properties, ApplicationContext context, SetupMistakes mistakes) {
+        return new LoginRules(
+                accounts,
+                AuthRule.all(properties, accounts, mistakes),
+                new AccessReader(context.getEnvironment()),
+                new ActuatorRoutes(context));
     }
 
     @Bean
@@ -66,7 +77,10 @@ final class LoginRulesConfiguration {
             new LoginStartupCheck(context.getBeanFactory(), context.getEnvironment(), mistakes)
                     .checkAccounts(accounts.names(), slice || permissions.hasSource());
             if (!slice) {
-                new LoginPathsCheck(accounts, rules, new RouteTable(context), mistakes).run();
+                List<Mapping> servlets = context.getBean(Routes.class).otherServlets();
+                RouteTable table = new RouteTable(context, servlets);
+                new LoginPathsCheck(accounts, rules, table, mistakes).run();
+                new AuthRulesCheck(rules, table, servlets, permissions.hasSource(), mistakes).run();
             }
         };
     }

@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal.reactive;
+import dev.guard.session.Sessions;
 
 import dev.guard.GuardException;
 import dev.guard.internal.support.Workers;
@@ -64,27 +65,24 @@ final class LoginCheck implements ExchangeCheck {
         return CheckOrder.LOGIN;
     }
 
+    /** A rule is judged here too, since a later filter may answer the request by itself. */
     @Override
     public Mono<Void> check(ServerWebExchange exchange) {
+        if (rules.hasRuleFor(new ExchangeTokenRequest(exchange))) {
+            return LikelyHandler.of(exchange, dispatchers).flatMap(handler -> checkHandler(exchange, handler));
+        }
         return likelyAccountOf(exchange)
                 .flatMap(account -> logIn(exchange, account)
                         .then(Mono.defer(() -> userOf(exchange) != null || isOpenPath(exchange)
                                 ? Mono.empty()
-                                : admitAnonymous(exchange, account))));
+                                : admitAnonymous(exchange))));
     }
 
     /** Later filters and path limits need the user, so this looks ahead for an annotation that names an account. */
     private Mono<WebAccount> likelyAccountOf(ServerWebExchange exchange) {
-        ExchangeTokenRequest request = new ExchangeTokenRequest(exchange);
-        if (accounts.hasOnlyTheDefault()) {
-            return Mono.just(accounts.of(request));
-        }
-        return dispatchers
-                .of(exchange)
-                .annotatedHandlerOf(exchange)
-                .onErrorComplete(ResponseStatusException.class)
-                .map(handler -> accounts.of(rules.accessTo(handler), request))
-                .switchIfEmpty(Mono.fromSupplier(() -> accounts.of(request)));
+        return accounts.hasOnlyTheDefault()
+                ? Mono.just(accounts.named(Sessions.DEFAULT_ACCOUNT))
+                : LikelyHandler.of(exchange, dispatchers).map(handler -> accounts.of(accessTo(exchange, handler)));
     }
 
     /** Leaves this account's user in the exchange, or none. */
@@ -103,7 +101,7 @@ final class LoginCheck implements ExchangeCheck {
             if (user != null) {
                 attributes.put("userId", user.id());
                 attributes.put("username", user.username());
-            } else if (!rules.needsLogin(account, null, paths -> paths.matches(new ExchangeTokenRequest(exchange)))) {
+            } else if (!account.needsLogin(paths -> paths.matches(new ExchangeTokenRequest(exchange)))) {
                 attributes.put(OPEN_PATH, true);
             }
         }));
@@ -126,12 +124,12 @@ final class LoginCheck implements ExchangeCheck {
                 .onErrorComplete(GuardException.class);
     }
 
-    private Mono<Void> admitAnonymous(ServerWebExchange exchange, WebAccount account) {
+    private Mono<Void> admitAnonymous(ServerWebExchange exchange) {
         return dispatchers
                 .of(exchange)
                 .annotatedHandlerOf(exchange)
                 .doOnNext(ExchangeView.of(exchange).response()::expectHandler)
-                .map(handler -> !needsLogin(exchange, account, handler))
+                .map(handler -> !needsLogin(exchange, accessTo(exchange, handler), handler))
                 // WebFlux will say that the method or the media type is wrong, as Spring MVC does.
                 .onErrorReturn(ResponseStatusException.class, true)
                 .defaultIfEmpty(false)
@@ -141,29 +139,36 @@ final class LoginCheck implements ExchangeCheck {
     /** A later filter or a forward may have led to a route of another account. Its token is then looked for anew. */
     @Override
     public Mono<Void> checkHandler(ServerWebExchange exchange, Object handler) {
-        Access access = rules.accessTo(handler);
-        WebAccount account = accounts.of(access, new ExchangeTokenRequest(exchange));
-        return accounts.hasOnlyTheDefault() || account.equals(exchange.getAttribute(ACCOUNT))
-                ? judge(exchange, handler, access, account)
-                : logIn(exchange, account).then(Mono.defer(() -> judge(exchange, handler, access, account)));
+        Access access = accessTo(exchange, handler);
+        WebAccount account = accounts.of(access);
+        return account.equals(exchange.getAttribute(ACCOUNT))
+                ? judge(exchange, handler, access)
+                : logIn(exchange, account).then(Mono.defer(() -> judge(exchange, handler, access)));
     }
 
-    private Mono<Void> judge(ServerWebExchange exchange, Object handler, Access access, WebAccount account) {
+    private Mono<Void> judge(ServerWebExchange exchange, Object handler, Access access) {
         GuardUser user = userOf(exchange);
         if (user == null) {
-            return needsLogin(exchange, account, handler) ? Mono.error(noUser(exchange)) : Mono.empty();
+            return needsLogin(exchange, access, handler) ? Mono.error(noUser(exchange)) : Mono.empty();
         } else if (!access.admits(user)) {
-            return Mono.error(refusals.noRole());
+            return Mono.error(noRole(handler));
         } else if (access.permissions().isEmpty()) {
             return Mono.empty();
         }
         return Waits.of(() -> permissionWorkers.call(() -> permissions.of(user, ExchangeView.of(exchange))))
-                .flatMap(grants -> access.admits(grants) ? Mono.empty() : Mono.error(refusals.noRole()));
+                .flatMap(grants -> access.admits(grants) ? Mono.empty() : Mono.error(noRole(handler)));
     }
 
-    private boolean needsLogin(ServerWebExchange exchange, WebAccount account, Object handler) {
-        return rules.needsLogin(account, handler, paths -> isOpenPath(exchange))
-                && !rules.isHealthProbe(handler, new ExchangeTokenRequest(exchange));
+    private Access accessTo(ServerWebExchange exchange, Object handler) {
+        return rules.accessTo(handler, new ExchangeTokenRequest(exchange));
+    }
+
+    private boolean needsLogin(ServerWebExchange exchange, Access access, Object handler) {
+        return rules.needsLogin(access, handler, paths -> isOpenPath(exchange));
+    }
+
+    private GuardException noRole(Object handler) {
+        return refusals.noRole(rules.reasonForNoRole(handler));
     }
 
     private static boolean isOpenPath(ServerWebExchange exchange) {

@@ -1,4 +1,6 @@
 package dev.guard.spring.session.internal.reactive;
+import dev.guard.spring.internal.reactive.Dispatchers;
+import dev.guard.spring.session.internal.LoginRules;
 
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.ConditionalOnWebFlux;
@@ -14,14 +16,25 @@ import reactor.core.publisher.Mono;
 @ConditionalOnBean(AuthSettings.class)
 public final class ReactiveServiceCheck implements ExchangeCheck {
     private final ServiceCheck services;
+    private final LoginRules rules;
+    private final Dispatchers dispatchers;
 
-    ReactiveServiceCheck(ServiceCheck services) {
+    ReactiveServiceCheck(ServiceCheck services, LoginRules rules, Dispatchers dispatchers) {
+        this.rules = rules;
+        this.dispatchers = dispatchers;
         this.services = services;
     }
 
     @Override
     public CheckOrder order() {
         return CheckOrder.SERVICE;
+    }
+
+    @Override
+    public Mono<Void> check(ServerWebExchange exchange) {
+        return rules.hasRuleFor(new ExchangeTokenRequest(exchange))
+                ? LikelyHandler.of(exchange, dispatchers).flatMap(handler -> checkHandler(exchange, handler))
+                : Mono.empty();
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.guard.spring.session.internal.servlet;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.spring.internal.servlet.RequestUser;
 import dev.guard.spring.web.internal.servlet.RefusalResponder;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -21,16 +20,24 @@ import org.springframework.web.filter.OncePerRequestFilter;
 /**
  * Says why a caller whom Spring Security denies is anonymous: the entry point gets the refusal as its exception's cause.
  * A token that could not be checked is answered here with 503. The application's entry point would answer 401, and the
- * client would throw a good token away.
+ * client would throw a good token away. For the same reason a server error keeps its status if the chain denies the
+ * error page.
  */
 final class DenialCauseFilter extends OncePerRequestFilter {
 
     private final RefusalResponder responder;
+    private final ChainDenials denials;
     private final SecurityContextHolderStrategy holder;
 
-    DenialCauseFilter(RefusalResponder responder, SecurityContextHolderStrategy holder) {
+    DenialCauseFilter(RefusalResponder responder, ChainDenials denials, SecurityContextHolderStrategy holder) {
         this.responder = responder;
+        this.denials = denials;
         this.holder = holder;
+    }
+
+    @Override
+    protected boolean shouldNotFilterErrorDispatch() {
+        return false;
     }
 
     @Override
@@ -42,7 +49,13 @@ final class DenialCauseFilter extends OncePerRequestFilter {
             if (!isDenial(failure) && !isDenial(failure.getCause())) {
                 throw failure;
             }
-            GuardException refusal = RequestUser.whyNone(request);
+            if (ChainDenials.isErrorPage(request)) {
+                if (response.getStatus() < HttpServletResponse.SC_INTERNAL_SERVER_ERROR) {
+                    throw failure;
+                }
+                return;
+            }
+            GuardException refusal = denials.whyAnonymous(request);
             if (refusal.refusal() == Refusal.STORE_UNAVAILABLE) {
                 responder.answer(request, response, null, refusal);
             } else if (isAnonymous()) {

@@ -66,7 +66,7 @@ final class GuardAuthenticationFilter extends OncePerRequestFilter {
     }
 
     private @Nullable GuardAuthentication authenticate(HttpServletRequest request) {
-        GuardUser user = login.userOf(request, login.accountOf(request));
+        GuardUser user = login.userOf(ServletTokenRequest.inFilter(request), login.accountOf(request));
         if (user == null) {
             return null;
         }

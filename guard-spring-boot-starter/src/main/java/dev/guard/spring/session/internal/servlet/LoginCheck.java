@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal.servlet;
+import org.jspecify.annotations.Nullable;
 
 import dev.guard.session.GuardUser;
 import dev.guard.spring.internal.CheckOrder;
@@ -9,8 +10,6 @@ import dev.guard.spring.session.internal.Access;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.Permissions;
-import dev.guard.spring.session.internal.TokenRequest;
-import dev.guard.spring.session.internal.WebAccount;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -38,21 +37,25 @@ final class LoginCheck implements RequestCheck {
 
     @Override
     public void check(HttpServletRequest request, HttpServletResponse response, Object handler) {
-        TokenRequest sent = new ServletTokenRequest(request);
-        if (needsNoCheck(request) || rules.isHealthProbe(handler, sent)) {
-            return;
+        ServletTokenRequest sent = new ServletTokenRequest(request);
+        if (!needsNoCheck(request) && !rules.isHealthProbe(handler, sent)) {
+            judge(sent, response, handler);
         }
-        Access access = rules.accessTo(handler);
-        WebAccount account = login.accountOf(request, access);
-        GuardUser user = login.userOf(request, account);
+    }
+
+    /** The handler is null where Spring MVC may not be what serves the request. */
+    void judge(ServletTokenRequest sent, HttpServletResponse response, @Nullable Object handler) {
+        HttpServletRequest request = sent.request();
+        Access access = rules.accessTo(handler, sent);
+        GuardUser user = login.userOf(sent, login.accountOf(access));
         if (user == null) {
-            if (rules.needsLogin(account, handler, paths -> paths.matches(sent))) {
+            if (rules.needsLogin(access, handler, paths -> paths.matches(sent))) {
                 throw refusals.noUser(RequestUser.whyNone(request));
             }
         } else if (!access.admits(user)
                 || (!access.permissions().isEmpty()
                         && !access.admits(permissions.of(user, new ServletRequestView(request, response))))) {
-            throw refusals.noRole();
+            throw refusals.noRole(rules.reasonForNoRole(handler));
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal.servlet;
+import org.springframework.beans.factory.BeanFactory;
 
 import dev.guard.session.Sessions;
 import dev.guard.spring.session.internal.AccessRefusals;
@@ -31,9 +32,10 @@ public final class LoginCheckConfiguration {
     }
 
     @Bean
-    RequestLogin guardRequestLogin(WebAccounts accounts, ObjectProvider<SessionEngine> engine) {
+    RequestLogin guardRequestLogin(WebAccounts accounts, LoginRules rules, ObjectProvider<SessionEngine> engine) {
         return new RequestLogin(
                 accounts,
+                rules,
                 SingletonSupplier.<Sessions>of(() -> engine.getObject().sessions())::obtain);
     }
 
@@ -42,6 +44,12 @@ public final class LoginCheckConfiguration {
     LoginCheck guardLoginInterceptor(
             LoginRules rules, RequestLogin login, Permissions permissions, AccessRefusals refusals) {
         return new LoginCheck(rules, login, permissions, refusals);
+    }
+
+    @Bean
+    @ConditionalOnBean(LoginCheck.class)
+    static OtherServletsFilter guardOtherServletsFilter(BeanFactory beans) {
+        return new OtherServletsFilter(beans);
     }
 
     @Bean

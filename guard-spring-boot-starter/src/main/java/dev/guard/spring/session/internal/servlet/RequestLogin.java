@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal.servlet;
+import dev.guard.spring.session.internal.LoginRules;
 
 import dev.guard.GuardException;
 import dev.guard.session.GuardUser;
@@ -34,29 +35,32 @@ final class RequestLogin {
             "token");
 
     private final WebAccounts accounts;
+    private final LoginRules rules;
     private final Supplier<Sessions> sessions;
 
-    RequestLogin(WebAccounts accounts, Supplier<Sessions> sessions) {
+    RequestLogin(WebAccounts accounts, LoginRules rules, Supplier<Sessions> sessions) {
+        this.rules = rules;
         this.accounts = accounts;
         this.sessions = sessions;
     }
 
-    WebAccount accountOf(HttpServletRequest request, Access access) {
-        return accounts.of(access, new ServletTokenRequest(request));
+    WebAccount accountOf(Access access) {
+        return accounts.of(access);
     }
 
     /** For a filter, which runs before the handler is chosen and so knows only the path. */
     WebAccount accountOf(HttpServletRequest request) {
-        return accounts.of(new ServletTokenRequest(request));
+        return rules.accountOf(ServletTokenRequest.inFilter(request));
     }
 
     /** Null if the request has no working token of this account, and then {@link RequestUser#whyNone} says why. */
     @Nullable
-    GuardUser userOf(HttpServletRequest request, WebAccount account) {
+    GuardUser userOf(ServletTokenRequest sent, WebAccount account) {
+        HttpServletRequest request = sent.request();
         switchTo(account.name(), request);
         GuardUser user = (GuardUser) request.getAttribute(RequestUser.ATTRIBUTE);
         if (user == null && request.getAttribute(RequestUser.REFUSAL_ATTRIBUTE) == null) {
-            user = authenticate(request, account);
+            user = authenticate(sent, account);
         }
         if (user != null) {
             request.setAttribute("userId", user.id());
@@ -103,10 +107,11 @@ final class RequestLogin {
         request.setAttribute(RequestUser.REFUSAL_ATTRIBUTE, refusal);
     }
 
-    private @Nullable GuardUser authenticate(HttpServletRequest request, WebAccount account) {
+    private @Nullable GuardUser authenticate(ServletTokenRequest sent, WebAccount account) {
+        HttpServletRequest request = sent.request();
         try {
             Sessions own = account.isDefault() ? sessions.get() : sessions.get().forAccount(account.name());
-            FirstLiveToken live = FirstLiveToken.among(account.tokens().find(new ServletTokenRequest(request)), own);
+            FirstLiveToken live = FirstLiveToken.among(account.tokens().find(sent), own);
             if (live == null) {
                 return null;
             }

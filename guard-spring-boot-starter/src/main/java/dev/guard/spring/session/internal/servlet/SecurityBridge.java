@@ -1,4 +1,8 @@
 package dev.guard.spring.session.internal.servlet;
+import dev.guard.spring.session.internal.WebAccounts;
+import dev.guard.spring.session.internal.LoginRules;
+import dev.guard.spring.session.internal.OpenRoutes;
+import dev.guard.spring.internal.routes.Routes;
 
 import dev.guard.session.GuardUser;
 import dev.guard.session.internal.Grants;
@@ -34,16 +38,24 @@ public final class SecurityBridge {
     private SecurityBridge() {}
 
     public static void init(HttpSecurity http) throws Exception {
-        RefusalWriter writer = contextOf(http).getBean(RefusalWriter.class);
-        AccessRefusals refusals = loginBean(http, AccessRefusals.class);
+        ChainDenials denials = denialsIn(http);
         http.exceptionHandling(handling -> handling.defaultAuthenticationEntryPointFor(
                         (request, response, denial) ->
-                                writer.write(request, response, refusals.noUser(RequestUser.whyNone(request))),
+                                denials.answerAnonymous(request, response),
                         request -> request.getAttribute(RequestUser.REFUSAL_ATTRIBUTE) != null)
                 .defaultAccessDeniedHandlerFor(
-                        (request, response, denial) -> writer.write(request, response, refusals.noRole()),
+                        (request, response, denial) -> denials.answerUser(request, response),
                         request -> request.getAttribute(RequestUser.ATTRIBUTE) != null));
         addToLogout(http);
+    }
+
+    private static ChainDenials denialsIn(HttpSecurity http) {
+        ApplicationContext context = contextOf(http);
+        return new ChainDenials(
+                context.getBean(RefusalWriter.class),
+                loginBean(http, AccessRefusals.class),
+                new OpenRoutes(
+                        loginBean(http, LoginRules.class), loginBean(http, WebAccounts.class), context.getBean(Routes.class)));
     }
 
     @SuppressWarnings("unchecked") // a class literal has no type arguments
@@ -70,7 +82,7 @@ public final class SecurityBridge {
                         login, holder, principals, permissionsIn(http, namedInChain), sessionLogout(http)),
                 LogoutFilter.class);
         http.addFilterAfter(
-                new DenialCauseFilter(contextOf(http).getBean(RefusalResponder.class), holder),
+                new DenialCauseFilter(contextOf(http).getBean(RefusalResponder.class), denialsIn(http), holder),
                 ExceptionTranslationFilter.class);
     }
 

@@ -13,7 +13,16 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.cors.CorsUtils;
 
 /** A servlet request, as the rules of the login see it. */
-record ServletTokenRequest(HttpServletRequest request) implements TokenRequest {
+record ServletTokenRequest(HttpServletRequest request, boolean inFilter) implements TokenRequest {
+
+    /** For a request that Spring MVC is serving. */
+    ServletTokenRequest(HttpServletRequest request) {
+        this(request, false);
+    }
+
+    static ServletTokenRequest inFilter(HttpServletRequest request) {
+        return new ServletTokenRequest(request, true);
+    }
     @Override
     public String method() {
         return request.getMethod();
@@ -21,7 +30,7 @@ record ServletTokenRequest(HttpServletRequest request) implements TokenRequest {
 
     @Override
     public RoutedPath path() {
-        return ServletPaths.of(request);
+        return inFilter ? ServletPaths.inFilter(request) : ServletPaths.of(request);
     }
 
     @Override

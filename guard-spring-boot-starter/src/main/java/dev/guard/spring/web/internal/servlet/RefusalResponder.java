@@ -1,4 +1,9 @@
 package dev.guard.spring.web.internal.servlet;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.web.servlet.ViewResolver;
+import org.springframework.web.servlet.View;
+import java.util.Objects;
+import java.util.Iterator;
 
 import dev.guard.GuardException;
 import dev.guard.spring.web.RefusalFormat;
@@ -34,10 +39,12 @@ public final class RefusalResponder {
     private final RefusalMessages wording;
     private final Supplier<RefusalExceptionHandlers> handlers;
     private final Supplier<LocaleResolver> locales;
+    private final ObjectProvider<ViewResolver> views;
 
     public RefusalResponder(RefusalFormat format, RefusalMessages wording, ApplicationContext context) {
         this.format = format;
         this.wording = wording;
+        this.views = context.getBeanProvider(ViewResolver.class);
         // Looked up late: filters need this bean before MVC's own exist.
         this.handlers = SingletonSupplier.of(() -> RefusalExceptionHandlers.in(context))::obtain;
         this.locales = SingletonSupplier.of(() -> localeResolverIn(context))::obtain;
@@ -85,16 +92,43 @@ public final class RefusalResponder {
         }
         try {
             ModelAndView handled = handlers.get().handle(request, response, handler, refusal);
-            if (handled != null) {
+            if (handled == null) {
+                send(format.format(refusal, textOf(refusal, request), request), response);
+            } else if (handler != null || handled.isEmpty()) {
                 return handled;
+            } else {
+                render(handled, request, response);
             }
-            send(format.format(refusal, textOf(refusal, request), request), response);
             return new ModelAndView();
         } finally {
             if (handler == null) {
                 LocaleContextHolder.setLocaleContext(outer);
             }
         }
+    }
+
+    /** An exception handler may name a view, such as a redirect to the login page. In a filter, MVC will not render it. */
+    private void render(ModelAndView page, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        if (page.getStatus() != null) {
+            request.setAttribute(View.RESPONSE_STATUS_ATTRIBUTE, page.getStatus());
+            response.setStatus(page.getStatus().value());
+        }
+        try {
+            viewOf(page, localeOf(request)).render(page.getModel(), request, response);
+        } catch (IOException | RuntimeException failure) {
+            throw failure;
+        } catch (Exception failure) {
+            throw new IllegalStateException("The view of a refusal could not be rendered", failure);
+        }
+    }
+
+    private View viewOf(ModelAndView page, Locale locale) throws Exception {
+        View view = page.getView();
+        Iterator<ViewResolver> resolvers = views.orderedStream().iterator();
+        while (view == null && page.getViewName() != null && resolvers.hasNext()) {
+            view = resolvers.next().resolveViewName(page.getViewName(), locale);
+        }
+        return Objects.requireNonNull(view, () -> "No ViewResolver knows the view " + page.getViewName());
     }
 
     private void send(ResponseEntity<?> entity, HttpServletResponse response) throws IOException {

@@ -275,7 +275,7 @@ class GuardSessionAutoConfigurationTest {
         on.withUserConfiguration(RoleFromAProperty.class)
                 .withPropertyValues("roles.admin=boss")
                 .run(context -> assertThat(context.getBean(LoginRules.class)
-                                .accessTo(new HandlerMethod(
+                                .annotationsOn(new HandlerMethod(
                                         new RoleFromAProperty(), RoleFromAProperty.class.getDeclaredMethod("admin")))
                                 .roleChoices())
                         .containsExactly(Set.of("boss")));
