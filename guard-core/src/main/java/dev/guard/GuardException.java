@@ -1,4 +1,5 @@
 package dev.guard;
+import java.util.List;
 
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -17,6 +18,7 @@ public final class GuardException extends RuntimeException {
     private final Refusal refusal;
     private final @Nullable String detail;
     private final @Nullable String userMessage;
+    private final List<Long> messageArguments;
     private final @Nullable Duration retryAfter;
     private final Map<String, Object> properties;
     private final @Nullable String message;
@@ -25,6 +27,7 @@ public final class GuardException extends RuntimeException {
             Refusal refusal,
             @Nullable String detail,
             @Nullable String userMessage,
+            List<Long> messageArguments,
             @Nullable Duration retryAfter,
             Map<String, Object> properties,
             @Nullable Throwable cause,
@@ -34,33 +37,43 @@ public final class GuardException extends RuntimeException {
         this.refusal = refusal;
         this.detail = detail;
         this.userMessage = userMessage;
+        this.messageArguments = messageArguments;
         this.retryAfter = retryAfter;
         this.properties = properties;
     }
 
     /** A refusal that its code explains. */
     public static GuardException of(Refusal refusal) {
-        return new GuardException(refusal, null, null, null, Map.of(), null, null);
+        return new GuardException(refusal, null, null, List.of(), null, Map.of(), null, null);
     }
 
     /** A refusal with its exact cause. Clients may be shown the detail, so it holds no secret. */
     public static GuardException of(Refusal refusal, String detail) {
-        return new GuardException(refusal, detail, null, null, Map.of(), null, null);
+        return new GuardException(refusal, detail, null, List.of(), null, Map.of(), null, null);
     }
 
     /** A {@code store_unavailable} refusal that asks for a retry in a second. Clients never see the cause. */
     public static GuardException unavailable(@Nullable Throwable cause) {
-        return new GuardException(Refusal.STORE_UNAVAILABLE, null, null, Duration.ofSeconds(1), Map.of(), cause, null);
+        return new GuardException(Refusal.STORE_UNAVAILABLE, null, null, List.of(), Duration.ofSeconds(1), Map.of(), cause, null);
     }
 
     /** A copy that says how long to wait. */
     public GuardException withRetryAfter(Duration wait) {
-        return new GuardException(refusal, detail, userMessage, wait, properties, getCause(), message);
+        return new GuardException(refusal, detail, userMessage, messageArguments, wait, properties, getCause(), message);
     }
 
     /** A copy with the application's own wording, which clients see in place of Guard's. */
     public GuardException withUserMessage(String message) {
-        return new GuardException(refusal, detail, message, retryAfter, properties, getCause(), null);
+        return withUserMessage(message, List.of());
+    }
+
+    /**
+     * As {@link #withUserMessage(String)}, for a {@code MessageSource} code whose text has <code>{0}</code> and so on.
+     *
+     * @since 0.3.0
+     */
+    public GuardException withUserMessage(String code, List<Long> arguments) {
+        return new GuardException(refusal, detail, code, List.copyOf(arguments), retryAfter, properties, getCause(), null);
     }
 
     /**
@@ -70,7 +83,7 @@ public final class GuardException extends RuntimeException {
      * @since 0.2.0
      */
     public GuardException withExceptionMessage(String text) {
-        return new GuardException(refusal, detail, userMessage, retryAfter, properties, getCause(), text);
+        return new GuardException(refusal, detail, userMessage, messageArguments, retryAfter, properties, getCause(), text);
     }
 
     /** A copy with one more member for the response body, such as the name of the limit. */
@@ -90,7 +103,7 @@ public final class GuardException extends RuntimeException {
     private GuardException with(String name, Object value) {
         Map<String, Object> more = new LinkedHashMap<>(properties);
         more.put(name, value);
-        return new GuardException(refusal, detail, userMessage, retryAfter, Map.copyOf(more), getCause(), message);
+        return new GuardException(refusal, detail, userMessage, messageArguments, retryAfter, Map.copyOf(more), getCause(), message);
     }
 
     /** The reason, for a {@code switch}. */
@@ -116,6 +129,16 @@ public final class GuardException extends RuntimeException {
     /** The application's own wording; empty where it gave none. */
     public Optional<String> userMessage() {
         return Optional.ofNullable(userMessage);
+    }
+
+    /**
+     * The numbers for the text of a {@link #userMessage()} that is a code. A limit gives its capacity, and the wait in minutes
+     * and in seconds.
+     *
+     * @since 0.3.0
+     */
+    public List<Long> messageArguments() {
+        return messageArguments;
     }
 
     /** How long to wait before trying again; empty where waiting is not known to help. */

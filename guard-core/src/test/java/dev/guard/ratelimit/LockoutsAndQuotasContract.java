@@ -1,4 +1,11 @@
 package dev.guard.ratelimit;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import java.util.Random;
+import java.io.EOFException;
+import java.io.IOException;
 
 import static dev.guard.ratelimit.CalendarPeriod.DAY;
 import static java.time.Duration.ZERO;
@@ -115,6 +122,121 @@ public abstract class LockoutsAndQuotasContract {
         assertThat(admitted(5, slow)).isEqualTo(2);
         assertThat(one.tryAcquire("a", slow).refusedBy().orElseThrow().lockedFor())
                 .isEqualTo(ofMinutes(10));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 1500, 2200, 9999})
+    void fiveFailuresLockAtAnyPaceWithinThePeriod(long pauseMillis) {
+        Limit tries = Limit.of(5, 5, ofSeconds(10)).lockFor(ofHours(1)).failuresOnly(true);
+        long guesses = 0;
+        for (int i = 0; i < 20; i++) {
+            guesses += (i % 2 == 0 ? one : other).tryAcquire("a", tries).allowed() ? 1 : 0;
+            clock.advance(Duration.ofMillis(pauseMillis));
+        }
+        assertThat(guesses).isEqualTo(5);
+    }
+
+    @Test
+    void failuresAreForgottenTogetherWhenAnEmptyBucketWouldHaveFilledSinceTheLast() {
+        Limit tries = Limit.of(6, 2, ofMinutes(1)).lockFor(ofHours(1)).failuresOnly(true);
+        admitted(2, tries);
+        clock.advance(ofMinutes(2));
+        admitted(2, tries);
+        List<Charge> tooCostly = List.of(Charge.of("a", tries, 3));
+        assertThat(one.tryAcquire(tooCostly).retryAfter()).isEqualTo(ofMinutes(3));
+        clock.advance(Duration.ofMillis(500));
+        assertThat(one.tryAcquire(tooCostly).retryAfter()).isEqualTo(ofMinutes(3).minusMillis(500));
+
+        clock.advance(ofMinutes(3).minusMillis(500).minus(MICROSECOND));
+        assertThat(other.peek("a", tries).remaining()).isEqualTo(2);
+        clock.advance(MICROSECOND);
+        assertThat(other.peek("a", tries).remaining()).isEqualTo(6);
+    }
+
+    @Test
+    void successesThatOverlapNeitherClearFailuresNorKeepThemLonger() {
+        Limit tries = TRIES.resetOnSuccess(false).failuresOnly(true);
+        admitted(3, tries);
+        clock.advance(ofMinutes(8));
+        Decision first = one.tryAcquire("a", tries);
+        clock.advance(ofMinutes(1));
+        Decision locking = other.tryAcquire("a", tries);
+        one.succeeded(first);
+        other.succeeded(locking);
+
+        assertThat(one.peek("a", tries).remaining()).isEqualTo(2);
+        clock.advance(ofMinutes(1));
+        assertThat(one.peek("a", tries).remaining()).isEqualTo(5);
+    }
+
+    @Test
+    void aCrowdOfSuccessesDoesNotHideAFailure() {
+        Limit tries = Limit.of(100, 100, ofMinutes(10)).lockFor(ofHours(1)).failuresOnly(true);
+        admitted(1, tries);
+        IntStream.range(0, 40)
+                .mapToObj(i -> one.tryAcquire("a", tries))
+                .toList()
+                .forEach(one::succeeded);
+        clock.advance(ofMinutes(9));
+        assertThat(other.peek("a", tries).remaining()).isEqualTo(99);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("dev.guard.ratelimit.LockoutsAndQuotasTest#seeds")
+    void aRandomHistoryOfLoginsGoesAsInAPlainModel(int seed) {
+        Random random = new Random(seed * 104_729L);
+        int capacity = 1 + random.nextInt(6);
+        int rate = 1 + random.nextInt(4);
+        int secondsPerToken = 1 + random.nextInt(9);
+        int lockSeconds = 1 + random.nextInt(2 * capacity * secondsPerToken);
+        Limit tries = Limit.of(capacity, rate, ofSeconds((long) rate * secondsPerToken))
+                .lockFor(ofSeconds(lockSeconds))
+                .failuresOnly(true)
+                .resetOnSuccess(seed % 3 == 0)
+                .ignoring(IOException.class);
+        PlainLockout model = new PlainLockout(capacity, secondsPerToken, lockSeconds);
+        for (int step = 0; step < 60; step++) {
+            TokenBuckets node = random.nextBoolean() ? one : other;
+            Decision decision = node.tryAcquire("a", tries);
+            assertThat(decision.allowed()).as("step %d", step).isEqualTo(model.triesLeft() > 0);
+            int ending = random.nextInt(6);
+            if (ending == 0) {
+                node.succeeded(decision);
+            } else {
+                node.failed(decision, ending == 1 ? new IOException() : null);
+            }
+            if (decision.allowed() && ending > 1) {
+                model.fail();
+            } else if (decision.allowed() && ending == 0 && tries.resetOnSuccess()) {
+                model.reset();
+            }
+
+            int pause = random.nextInt(1 + secondsPerToken * (random.nextInt(4) == 0 ? capacity + 2 : 1));
+            clock.advance(ofSeconds(pause));
+            model.advance(pause);
+            Quota seen = node.peek("a", tries).quotas().get(0);
+            assertThat(List.of(seen.remaining(), seen.lockedFor().toSeconds()))
+                    .as("step %d", step)
+                    .containsExactly(model.triesLeft(), model.lockedFor());
+        }
+    }
+
+    @Test
+    void eachEndingRefundsOnlyTheLimitsThatDoNotCountIt() {
+        List<Charge> call = List.of(
+                Charge.of("all", Limit.of(5, 5, ofHours(1))),
+                Charge.of("failures", TRIES.resetOnSuccess(false).failuresOnly(true)),
+                Charge.of("ignoring", TRIES.ignoring(IOException.class)),
+                Charge.of("successes", DAILY.successesOnly(true)));
+        Supplier<Stream<Long>> left = () -> call.stream()
+                .map(charge -> other.peek(charge.key(), charge.limit()).remaining());
+
+        one.failed(one.tryAcquire(call), new IllegalStateException());
+        assertThat(left.get()).containsExactly(4L, 4L, 4L, 5L);
+        one.failed(one.tryAcquire(call), new IllegalStateException(new EOFException()));
+        assertThat(left.get()).containsExactly(3L, 3L, 4L, 5L);
+        one.succeeded(one.tryAcquire(call));
+        assertThat(left.get()).containsExactly(2L, 3L, 5L, 4L);
     }
 
     @Test

@@ -1,4 +1,6 @@
 package dev.guard.ratelimit;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.params.provider.MethodSource;
 
 import static dev.guard.ratelimit.OnStoreFailure.ALLOW;
 import static dev.guard.ratelimit.OnStoreFailure.DENY;
@@ -42,7 +44,7 @@ class OnStoreFailureTest {
         store.close();
     }
 
-    private TokenBuckets node(OnStoreFailure policy) {
+    private TokenBuckets node(@Nullable OnStoreFailure policy) {
         ManualClock clock = new ManualClock();
         ScriptRunner real = store.node(clock).redis().orElseThrow();
         ScriptRunner cluster = new ScriptRunner() {
@@ -89,6 +91,33 @@ class OnStoreFailureTest {
         assertThat(List.of(outcome(node, all), outcome(node, all))).containsExactly(first, second);
         assertThat(reported)
                 .containsExactly("two " + first.replace("ok", "allowed"), "two " + second.replace("ok", "allowed"));
+    }
+
+    static Stream<Limit> limitsThatMustHold() {
+        return Stream.of(
+                TWO.failuresOnly(true),
+                TWO.resetOnSuccess(true),
+                TWO.lockFor(Duration.ofHours(1)),
+                Limit.resetsEach(2, CalendarPeriod.DAY));
+    }
+
+    @ParameterizedTest
+    @MethodSource("limitsThatMustHold")
+    void failuresLocksAndQuotasDenyUnlessAPolicyWasSet(Limit limit) {
+        assertThat(outcome(node(null), Charge.of("a", limit))).isEqualTo("store_unavailable");
+
+        assertThat(List.of(
+                        outcome(node(LOCAL), Charge.of("a", limit)),
+                        outcome(node(null), Charge.of("a", limit.onStoreFailure(LOCAL))),
+                        outcome(node(null), Charge.of("a", limit.shadow(true)))))
+                .containsOnly("ok");
+    }
+
+    @Test
+    void aPlainBucketCountsOnEachNodeUnlessAPolicyWasSet() {
+        TokenBuckets node = node(null);
+        Charge all = Charge.of("a", TWO, 2);
+        assertThat(List.of(outcome(node, all), outcome(node, all))).containsExactly("ok", "rate_limited");
     }
 
     @Test

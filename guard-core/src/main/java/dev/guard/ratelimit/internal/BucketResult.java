@@ -53,7 +53,7 @@ final class BucketResult implements Quota {
     BucketResult givenBack() {
         return takenFrom == null
                 ? this
-                : new BucketResult(charge, refill, state.giveBack(charge.cost()), timers.withLock(0), null);
+                : new BucketResult(charge, refill, state.giveBack(charge.cost()), timers.unlocked(), null);
     }
 
     Refund refund(Refund.Kind kind) {

@@ -29,11 +29,16 @@ public class Limiter implements TokenBuckets {
         this(backend, null, DEFAULT_LOCAL_BUCKETS, ZoneId.systemDefault());
     }
 
+    public Limiter(Backend backend, @Nullable OnStoreFailure policy, long maxLocalBuckets, ZoneId zone) {
+        this(backend, policy, maxLocalBuckets, zone, "");
+    }
+
     /**
      * @param policy for the limits that have none; null leaves it to {@link OutagePolicy}
      * @param zone whose calendar the quotas go by
+     * @param realm whose accounts the limits on failures guard; empty for the default realm
      */
-    public Limiter(Backend backend, @Nullable OnStoreFailure policy, long maxLocalBuckets, ZoneId zone) {
+    public Limiter(Backend backend, @Nullable OnStoreFailure policy, long maxLocalBuckets, ZoneId zone, String realm) {
         MemoryBuckets local = new MemoryBuckets(backend.clock(), maxLocalBuckets, zone);
         RecentRefusals refusals = new RecentRefusals(backend.clock());
         backend.onClear(local::clear);
@@ -42,10 +47,10 @@ public class Limiter implements TokenBuckets {
         BucketStore waitingStore = local;
         ScriptRunner redis = backend.redis().orElse(null);
         if (redis != null) {
-            PrefetchingBuckets shared = new PrefetchingBuckets(new RedisBuckets(redis, backend, zone), backend.clock());
+            PrefetchingBuckets shared = new PrefetchingBuckets(new RedisBuckets(redis, backend, zone, realm), backend.clock());
             backend.onClear(shared::clear);
             store = shared;
-            waitingStore = shared.over(new RedisBuckets(new WaitingRunner(redis), backend, zone));
+            waitingStore = shared.over(new RedisBuckets(new WaitingRunner(redis), backend, zone, realm));
         }
         this.blocking = new BucketOperations(waitingStore, local, refusals, policy, backend.observer());
         this.async = new BucketOperations(store, local, refusals, policy, backend.observer());

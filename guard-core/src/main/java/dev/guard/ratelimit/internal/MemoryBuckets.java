@@ -1,4 +1,5 @@
 package dev.guard.ratelimit.internal;
+import org.jspecify.annotations.Nullable;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import dev.guard.internal.support.ExpiringCaches;
@@ -18,8 +19,11 @@ import java.util.concurrent.CompletableFuture;
  * who keeps calling is used often, so a flood of new keys does not refill that caller's bucket.
  */
 final class MemoryBuckets implements BucketStore {
+    private record Remembered(Failures failures, long lifetime) {}
+
     private final Clock clock;
     private final Cache<String, Stored> buckets;
+    private final Cache<String, Remembered> failures;
     private final MemoryLocks locks;
     private final MemoryCounts counts;
 
@@ -27,6 +31,7 @@ final class MemoryBuckets implements BucketStore {
         this.clock = clock;
         this.buckets =
                 ExpiringCaches.of(clock, maxBuckets, bucket -> Duration.of(bucket.microsToFill(), ChronoUnit.MICROS));
+        this.failures = ExpiringCaches.of(clock, maxBuckets, kept -> Duration.of(kept.lifetime(), ChronoUnit.MICROS));
         this.locks = new MemoryLocks(clock, maxBuckets);
         this.counts = new MemoryCounts(clock, maxBuckets, zone);
     }
@@ -50,35 +55,52 @@ final class MemoryBuckets implements BucketStore {
         List<BucketResult> results = new ArrayList<>(charges.size());
         boolean admitted = spend;
         for (int i = 0; i < charges.size(); i++) {
-            RefillRate refill = RefillRate.of(charges.get(i).limit());
-            results.add(new BucketResult(
-                    charges.get(i), refill, load(ids.get(i), refill, now), timersOf(ids.get(i), refill, now), null));
+            results.add(read(ids.get(i), charges.get(i), now, null));
             admitted &= !results.get(i).refuses();
         }
         for (int i = 0; admitted && i < charges.size(); i++) {
-            BucketResult before = results.get(i);
-            if (!before.exceeded()) {
-                BucketState after = before.state().take(before.charge().cost());
-                save(ids.get(i), after, before.refill(), now);
-                Timers timers = before.timers();
-                if (before.refill().lockMicros > 0 && after.used() == before.refill().capacity) {
-                    timers = timers.withLock(before.refill().lockMicros);
-                    locks.lock(ids.get(i), timers.lockLeft(), now);
-                }
-                results.set(i, new BucketResult(before.charge(), before.refill(), after, timers, this));
+            if (!results.get(i).exceeded()) {
+                results.set(i, spend(ids.get(i), results.get(i), now));
             }
         }
         return results;
     }
 
-    private Timers timersOf(String id, RefillRate refill, long now) {
+    private BucketResult read(String id, Charge charge, long now, @Nullable BucketStore takenFrom) {
+        RefillRate refill = RefillRate.of(charge.limit());
+        BucketState state = load(id, refill, now);
         if (refill.lockMicros == 0 && refill.calendar == null) {
-            return Timers.NONE;
+            return new BucketResult(charge, refill, state, takenFrom);
         }
-        long periodLeft = refill.calendar == null
-                ? 0
-                : counts.spanAt(now, refill.calendar).end() - now;
-        return new Timers(now, locks.left(id, refill.lockMicros, now), periodLeft);
+        Failures earlier = failuresOf(id, refill);
+        long periodLeft = earlier.rememberedFor(now, refill);
+        if (periodLeft > 0) {
+            state = new BucketState(Math.max(state.used(), Math.min(earlier.used(), refill.capacity)), 0);
+        } else if (refill.calendar != null) {
+            periodLeft = counts.spanAt(now, refill.calendar).end() - now;
+        }
+        Timers timers = new Timers(now, locks.left(id, refill.lockMicros, now), periodLeft);
+        return new BucketResult(charge, refill, state, timers, takenFrom);
+    }
+
+    private BucketResult spend(String id, BucketResult before, long now) {
+        Charge charge = before.charge();
+        RefillRate refill = before.refill();
+        BucketState after = before.state().take(charge.cost());
+        if (refill.lockMicros == 0) {
+            save(id, after, refill, now);
+            return new BucketResult(charge, refill, after, before.timers(), this);
+        }
+        BucketState bucket = load(id, refill, now).take(charge.cost());
+        Failures latest = failuresOf(id, refill).add(after.used(), now, refill);
+        if (after.used() == refill.capacity) {
+            latest = latest.locked(refill.capacity - bucket.used());
+            bucket = bucket.take(latest.takenByLock());
+            locks.lock(id, refill.lockMicros, now);
+        }
+        save(id, bucket, refill, now);
+        save(id, latest, refill);
+        return read(id, charge, now, this);
     }
 
     @Override
@@ -102,10 +124,17 @@ final class MemoryBuckets implements BucketStore {
         boolean periodHasEnded = refund.kind() == Refund.Kind.UNDO
                 && refill.calendar != null
                 && refund.takenAt() < counts.spanAt(now, refill.calendar).start();
+        long cost = refund.charge().cost();
+        Failures before = failuresOf(id, refill);
         if (refund.kind() == Refund.Kind.FILL) {
             save(id, BucketState.FULL, refill, now);
+            failures.invalidate(id);
+        } else if (refund.kind() == Refund.Kind.GIVE) {
+            save(id, load(id, refill, now).giveBack(cost), refill, now);
+            save(id, before.giveBack(cost), refill);
         } else if (!periodHasEnded) {
-            save(id, load(id, refill, now).giveBack(refund.charge().cost()), refill, now);
+            save(id, load(id, refill, now).giveBack(cost + before.takenByLock()), refill, now);
+            save(id, before.undo(cost, refund.takenAt()), refill);
         }
         if (refund.kind() != Refund.Kind.GIVE && refill.lockMicros > 0) {
             locks.lift(id);
@@ -121,12 +150,14 @@ final class MemoryBuckets implements BucketStore {
     synchronized void resetNow(String key) {
         String id = KeyText.tail(key);
         buckets.invalidate(id);
+        failures.invalidate(id);
         locks.lift(id);
         counts.forget(id);
     }
 
     synchronized void clear() {
         buckets.invalidateAll();
+        failures.invalidateAll();
         locks.clear();
         counts.clear();
     }
@@ -136,6 +167,19 @@ final class MemoryBuckets implements BucketStore {
         List<String> ids = new ArrayList<>(charges.size());
         charges.forEach(charge -> ids.add(KeyText.tail(charge.key())));
         return ids;
+    }
+
+    private Failures failuresOf(String id, RefillRate refill) {
+        Remembered kept = refill.remembersFailures ? failures.getIfPresent(id) : null;
+        return kept == null ? Failures.NONE : kept.failures();
+    }
+
+    private void save(String id, Failures latest, RefillRate refill) {
+        if (refill.remembersFailures && latest.used() > 0) {
+            failures.put(id, new Remembered(latest, refill.fillMicros));
+        } else if (refill.remembersFailures) {
+            failures.invalidate(id);
+        }
     }
 
     private BucketState load(String id, RefillRate refill, long now) {

@@ -62,7 +62,7 @@ final class RecentRefusals {
         BucketResult read(Charge charge, long at) {
             RefillRate refill = RefillRate.of(limit);
             long passed = at - receivedAt;
-            BucketState now = refill.calendar == null ? state.after(passed, refill) : state;
+            BucketState now = timers.refillsEvenly(refill) ? state.after(passed, refill) : state;
             return new BucketResult(charge, refill, now, timers.after(passed), null);
         }
     }

@@ -22,9 +22,9 @@ final class RedisBuckets implements BucketStore {
     private final BucketKeys names;
     private final TimedScript timed;
 
-    RedisBuckets(ScriptRunner redis, Backend backend, ZoneId zone) {
+    RedisBuckets(ScriptRunner redis, Backend backend, ZoneId zone, String realm) {
         this.redis = redis;
-        this.names = new BucketKeys(backend.keyPrefix());
+        this.names = new BucketKeys(backend.keyPrefix(), realm);
         this.timed = new TimedScript(redis, names, backend, zone);
     }
 
@@ -47,7 +47,7 @@ final class RedisBuckets implements BucketStore {
         for (int i = 0; i < charges.size(); i++) {
             Draw draw = draws.get(charges.get(i));
             if (draw != null) {
-                keys.add(names.blocks(charges.get(i).key()));
+                keys.add(names.of(charges.get(i).limit()).blocks(charges.get(i).key()));
                 args.add((i + 1) + " " + draw.oldId() + " " + draw.unused() + " " + draw.newId() + " " + draw.wanted());
             }
         }
@@ -67,7 +67,7 @@ final class RedisBuckets implements BucketStore {
     private List<String> keysOf(List<Charge> charges) {
         List<String> keys = new ArrayList<>(charges.size());
         for (Charge charge : charges) {
-            keys.add(names.bucket(charge.key()));
+            keys.add(names.of(charge.limit()).bucket(charge.key()));
         }
         return keys;
     }
@@ -101,10 +101,10 @@ final class RedisBuckets implements BucketStore {
         List<String> args = new ArrayList<>();
         for (Refund refund : refunds) {
             Charge charge = refund.charge();
-            if (refund.kind() == Refund.Kind.FILL || Timers.areNeededBy(charge.limit())) {
+            if (Timers.areNeededBy(charge.limit())) {
                 return timed.giveBack(refunds);
             }
-            keys.add(names.bucket(charge.key()));
+            keys.add(names.of(charge.limit()).bucket(charge.key()));
             args.add(RefillRate.of(charge.limit()).argument('g', charge.cost()));
         }
         keys.add(names.mark(refunds.get(0).charge().key()));
@@ -113,11 +113,16 @@ final class RedisBuckets implements BucketStore {
 
     @Override
     public CompletableFuture<?> reset(String key) {
-        return redis.submit(SCRIPT, List.of(names.bucket(key), names.lock(key), names.count(key)), List.of("x"));
+        List<String> keys = new ArrayList<>(names.all(key));
+        String own = Integer.toString(keys.size());
+        if (names.hasRealm()) {
+            keys.addAll(names.shared().all(key));
+        }
+        return redis.submit(SCRIPT, keys, List.of("x", own));
     }
 
     @Override
     public Object groupOf(String key) {
-        return redis.groupOf(names.bucket(key));
+        return redis.groupOf(names.shared().bucket(key));
     }
 }

@@ -22,6 +22,10 @@ final class RefillRate {
     final long lockMicros;
     /** Null unless the limit goes by the calendar. Its rate and period then mean nothing. */
     final @Nullable CalendarPeriod calendar;
+    /** How long an empty bucket takes to fill. */
+    final long fillMicros;
+    /** Whether the limit has {@link Failures}. A calendar quota forgets nothing within its period anyway. */
+    final boolean remembersFailures;
 
     private final String numbers;
     private final String takeOne;
@@ -40,6 +44,8 @@ final class RefillRate {
                 .longValueExact();
         this.lockMicros = limit.lockFor().orElse(Duration.ZERO).toMillis() * Micros.PER_MILLI;
         this.calendar = limit.resetsEach().orElse(null);
+        this.fillMicros = BucketState.FULL.microsToGain(capacity, this);
+        this.remembersFailures = limit.failuresOnly() && lockMicros > 0 && calendar == null;
         this.numbers = capacity + " " + rate + " " + period;
         this.takeOne = "t 1 " + numbers;
     }

@@ -20,7 +20,8 @@ import java.util.function.LongFunction;
  */
 final class TimedScript {
     private static final Script SCRIPT =
-            Script.load(TimedScript.class, "bucket.lua", "buckets.lua", "counts.lua", "locks.lua", "timed.lua");
+            Script.load(TimedScript.class, "bucket.lua", "buckets.lua", "counts.lua", "locks.lua", "failures.lua", "timed.lua");
+    private static final Script INHERIT = Script.load(TimedScript.class, "inherit.lua");
     private static final int NUMBERS_PER_BUCKET = 5;
 
     private final ScriptRunner redis;
@@ -37,22 +38,47 @@ final class TimedScript {
 
     CompletableFuture<List<BucketResult>> take(List<Charge> charges, boolean spend, BucketStore store) {
         charges.forEach(charge -> Limiter.mustKeep(charge.limit(), backend));
-        return submit(
+        return inherit(charges)
+                .thenCompose(done -> submit(
                         keysOf(charges),
                         now -> charges.stream()
                                 .map(charge -> argument(charge, RedisBuckets.actionFor(charge, spend), 0, now))
-                                .toList())
+                                .toList()))
                 .thenApply(reply -> resultsOf(charges, reply, store));
     }
 
     CompletableFuture<?> giveBack(List<Refund> refunds) {
         List<String> keys = keysOf(refunds.stream().map(Refund::charge).toList());
         keys.add(names.mark(refunds.get(0).charge().key()));
-        return submit(
+        List<Charge> neverTaken = refunds.stream().filter(refund -> refund.kind() == Refund.Kind.GIVE).map(Refund::charge).toList();
+        return inherit(neverTaken).thenCompose(done -> submit(
                 keys,
                 now -> refunds.stream()
                         .map(refund -> argument(refund.charge(), refund.kind().action, refund.takenAt(), now))
-                        .toList());
+                        .toList()));
+    }
+
+    /** In a named realm, a limit on failures first takes over what was stored before realms were kept apart. */
+    private CompletableFuture<?> inherit(List<Charge> charges) {
+        CompletableFuture<?> done = CompletableFuture.completedFuture(null);
+        for (Charge charge : charges) {
+            if (names.of(charge.limit()).hasRealm()) {
+                done = done.thenCompose(earlier -> inherit(charge));
+            }
+        }
+        return done;
+    }
+
+    private CompletableFuture<Reply> inherit(Charge charge) {
+        String key = charge.key();
+        BucketKeys shared = names.shared();
+        RefillRate refill = RefillRate.of(charge.limit());
+        // Twice, since a calendar period may be longer than usual.
+        long lifetime = 2 * refill.fillMicros + refill.lockMicros;
+        return redis.submit(
+                INHERIT,
+                List.of(names.inherited(key), shared.failures(key), shared.usage(charge), names.usage(charge), shared.lock(key), names.lock(key)),
+                List.of(Long.toString(lifetime / Micros.PER_MILLI + 2)));
     }
 
     /** If this node's clock is so wrong that Redis's lies outside the periods, the script does nothing but tell its time. */
@@ -70,17 +96,18 @@ final class TimedScript {
     }
 
     private List<String> keysOf(List<Charge> charges) {
-        List<String> keys = new ArrayList<>(2 * charges.size() + 1);
+        List<String> keys = new ArrayList<>(3 * charges.size() + 1);
         for (Charge charge : charges) {
-            keys.add(charge.limit().resetsEach().isPresent() ? names.count(charge.key()) : names.bucket(charge.key()));
-            keys.add(names.lock(charge.key()));
+            BucketKeys own = names.of(charge.limit());
+            keys.addAll(List.of(own.usage(charge), own.lock(charge.key()), own.failures(charge.key())));
         }
         return keys;
     }
 
     private String argument(Charge charge, char action, long takenAt, long now) {
         RefillRate refill = RefillRate.of(charge.limit());
-        return refill.argument(action, charge.cost()) + ";" + refill.lockMicros + ";" + takenAt + ";"
+        long fill = charge.limit().failuresOnly() ? refill.fillMicros : 0;
+        return refill.argument(action, charge.cost()) + ";" + refill.lockMicros + ";" + fill + ";" + takenAt + ";"
                 + (refill.calendar == null ? "" : edgesAround(now, refill.calendar));
     }
 

@@ -3,27 +3,34 @@ package dev.guard.ratelimit.internal;
 import dev.guard.ratelimit.Limit;
 
 /**
- * What a timed limit adds to a {@link BucketState}. A limit is timed if it has a lock or goes by the calendar. All three
- * values are microseconds.
+ * What a timed limit adds to a {@link BucketState}. A limit is timed if it has a lock, goes by the calendar, or counts
+ * failures with no prefetch. All three values are microseconds.
  *
  * @param readAt when the store read the bucket, on the store's clock
  * @param lockLeft zero if the bucket is not locked
- * @param periodLeft the rest of the calendar period; zero for a bucket that refills evenly
+ * @param periodLeft until the calendar period ends, or remembered {@link Failures} are forgotten; zero for a bucket that is
+ *     refilling evenly
  */
 record Timers(long readAt, long lockLeft, long periodLeft) {
     static final Timers NONE = new Timers(0, 0, 0);
 
     static boolean areNeededBy(Limit limit) {
-        return limit.getLockForMillis() != null || limit.getResetsEach() != null;
+        return limit.getLockForMillis() != null
+                || limit.getResetsEach() != null
+                || (limit.failuresOnly() && !limit.prefetch());
     }
 
-    Timers withLock(long micros) {
-        return new Timers(readAt, micros, periodLeft);
+    boolean refillsEvenly(RefillRate refill) {
+        return refill.calendar == null && periodLeft == 0;
+    }
+
+    Timers unlocked() {
+        return new Timers(readAt, 0, periodLeft);
     }
 
     /** How long until the bucket is unlocked and has gained this many tokens. */
     long microsToGain(long tokens, BucketState state, RefillRate refill) {
-        long refilling = refill.calendar == null ? state.microsToGain(tokens, refill) : tokens > 0 ? periodLeft : 0;
+        long refilling = refillsEvenly(refill) ? state.microsToGain(tokens, refill) : tokens > 0 ? periodLeft : 0;
         return Math.max(lockLeft, refilling);
     }
 

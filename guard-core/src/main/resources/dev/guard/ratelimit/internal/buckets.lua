@@ -6,7 +6,8 @@
 --          s  (shadow) take it if this bucket has it and the t buckets do
 --          p  peek
 --          g  give it back
---        or the one argument "x" to reset a bucket: its key comes first, and then those of its lock and its count
+--        or "x" and a number, to reset a bucket. That many keys are deleted. Any further keys are those that realms share.
+--        They are deleted too, unless the last one exists: they are then the default realm's own (see failures.lua).
 -- Reply  for t, s and p, three numbers a bucket: 1 if the cost was taken, tokens used, fraction
 
 local parsed = {}
@@ -88,8 +89,8 @@ end
 function run(keys, args)
   local first = args[1]
   if first == 'x' then
-    buckets[keys[1]] = nil
-    for i = 1, #keys do
+    for i = 1, redis.call('GET', keys[#keys]) and tonumber(args[2]) or #keys do
+      buckets[keys[i]] = nil
       redis.call('DEL', keys[i])
     end
     return {}

@@ -1,4 +1,7 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.MessageArguments;
+import java.util.Locale;
+import java.util.List;
 
 import dev.guard.GuardException;
 import dev.guard.ratelimit.Charge;
@@ -36,7 +39,13 @@ public record Rule(
 
     /** The refusal with this limit's own message, if it has one. */
     GuardException worded(GuardException refusal, Quota exceeded) {
-        return message.isBlank() ? refusal : refusal.withUserMessage(message);
+        if (message.isBlank()) {
+            return refusal;
+        }
+        long seconds = refusal.retryAfter().orElseThrow().plusNanos(999_999_999).toSeconds();
+        List<Long> numbers = List.of(exceeded.charge().limit().capacity(), (seconds + 59) / 60, seconds);
+        // Plain text is filled in here, since an application's own handler may show the exception's message.
+        return refusal.withUserMessage(MessageArguments.fill(message, numbers, Locale.ROOT), numbers);
     }
 
     /** Null where the limit does not apply to this call. */

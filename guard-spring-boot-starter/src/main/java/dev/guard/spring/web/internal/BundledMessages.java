@@ -1,4 +1,5 @@
 package dev.guard.spring.web.internal;
+import dev.guard.spring.internal.MessageArguments;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -24,7 +25,7 @@ public final class BundledMessages implements RefusalMessages {
     @Override
     public String text(GuardException refusal, Locale locale) {
         return refusal.userMessage()
-                .map(own -> lookUp(own, locale).orElse(own))
+                .map(own -> lookUp(own, locale).map(text -> MessageArguments.fill(text, refusal.messageArguments(), locale)).orElse(own))
                 .orElseGet(() -> standardText(refusal, locale));
     }
 

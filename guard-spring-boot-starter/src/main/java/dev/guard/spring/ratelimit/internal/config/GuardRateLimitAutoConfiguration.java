@@ -114,7 +114,8 @@ public final class GuardRateLimitAutoConfiguration {
                         backend.getObject(),
                         properties.onStoreFailure(),
                         properties.localStoreSize(),
-                        expressions.zone());
+                        expressions.zone(),
+                        Realm.of(context.getEnvironment()));
         return new Enforcer(limiter, new ResolvedLimits(resolver), properties.headers());
     }
 

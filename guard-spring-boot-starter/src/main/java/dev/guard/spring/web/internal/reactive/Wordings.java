@@ -1,4 +1,5 @@
 package dev.guard.spring.web.internal.reactive;
+import java.util.List;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -19,7 +20,7 @@ import reactor.core.publisher.Mono;
  * is kept for a moment, so that a flood of refusals stays on the event loop.
  */
 final class Wordings {
-    private record Key(Refusal refusal, Optional<String> userMessage, Optional<String> detail, Locale locale) {}
+    private record Key(Refusal refusal, Optional<String> userMessage, List<Long> arguments, Optional<String> detail, Locale locale) {}
 
     private final RefusalMessages wording;
     private final Workers workers = new Workers("guard-messages");
@@ -35,7 +36,7 @@ final class Wordings {
     Mono<String> of(GuardException refusal, ServerWebExchange exchange) {
         Locale locale =
                 Objects.requireNonNullElseGet(exchange.getLocaleContext().getLocale(), Locale::getDefault);
-        Key key = new Key(refusal.refusal(), refusal.userMessage(), refusal.detail(), locale);
+        Key key = new Key(refusal.refusal(), refusal.userMessage(), refusal.messageArguments(), refusal.detail(), locale);
         String known = recent.getIfPresent(key);
         if (known != null) {
             return Mono.just(known);
