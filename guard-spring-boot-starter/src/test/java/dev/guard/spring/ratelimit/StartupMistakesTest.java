@@ -163,6 +163,12 @@ class StartupMistakesTest {
             limits.mail.resets-each=day;limits.mail.prefetch=true | prefetch does not go with resetsEach
             limits.mail.resets-each=day;limits.mail.period=1d     | resetsEach does not go with a period
             limits.mail.resets-each=year                  | Choose from hour, day, week, month
+            limits.mail.successes-only=true;limits.mail.failures-only=true    | successesOnly does not go with failuresOnly
+            limits.mail.successes-only=true;limits.mail.reset-on-success=true | successesOnly does not go with resetOnSuccess
+            limits.mail.ignoring=java.io.IOException      | ignoring needs failuresOnly
+            limits.mail.ignoring=java.lang.String         | java.lang.String, which is no exception
+            limits.mail.ignoring=IOException              | limits.mail.ignoring
+            limits.p.paths=/a;limits.p.capacity=1;limits.p.rate=1;limits.p.failures-only=true;limits.p.ignoring=java.lang.Error | ignoring does not go with paths
             limits.mail.key=                              | YAML reads an unquoted #{...} as a comment
             limits.mail.condition=                        | its condition is empty
             limits[m-ail].rate=2;limits[mail].rate=3      | twice
