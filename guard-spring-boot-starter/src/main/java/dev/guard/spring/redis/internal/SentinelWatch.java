@@ -2,6 +2,7 @@ package dev.guard.spring.redis.internal;
 
 import dev.guard.internal.support.Scheduler;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisCommandTimeoutException;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.sentinel.api.StatefulRedisSentinelConnection;
 import java.net.SocketAddress;
@@ -66,7 +67,7 @@ final class SentinelWatch implements AutoCloseable {
         if (sentinel != null && sentinel.isOpen()) {
             try {
                 return sentinel.sync().getMasterAddrByName(masterName);
-            } catch (RedisException silent) {
+            } catch (RedisCommandTimeoutException silent) {
                 // Another Sentinel may answer.
             }
         }
