@@ -2,10 +2,13 @@ package dev.guard.spring.redis.internal;
 
 import io.lettuce.core.cluster.event.ClusterTopologyChangedEvent;
 import io.lettuce.core.cluster.event.MovedRedirectionEvent;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.event.DefaultEventBus;
 import io.lettuce.core.event.Event;
 import io.lettuce.core.event.connection.ConnectedEvent;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import reactor.core.scheduler.Schedulers;
 
 /**
@@ -18,15 +21,20 @@ final class ConnectionCounter extends DefaultEventBus {
 
     private final AtomicLong count = new AtomicLong(NEXT.incrementAndGet());
 
-    ConnectionCounter() {
+    private final Consumer<List<RedisClusterNode>> onNewTopology;
+
+    /** @param onNewTopology is given a Cluster's nodes when they or their slots change, before the count rises */
+    ConnectionCounter(Consumer<List<RedisClusterNode>> onNewTopology) {
         super(Schedulers.immediate());
+        this.onNewTopology = onNewTopology;
     }
 
     @Override
     public void publish(Event event) {
-        if (event instanceof ConnectedEvent
-                || event instanceof MovedRedirectionEvent
-                || event instanceof ClusterTopologyChangedEvent) {
+        if (event instanceof ClusterTopologyChangedEvent changed) {
+            onNewTopology.accept(changed.after());
+            raise();
+        } else if (event instanceof ConnectedEvent || event instanceof MovedRedirectionEvent) {
             raise();
         }
         super.publish(event);

@@ -5,6 +5,7 @@ import io.lettuce.core.ClientOptions;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
+import io.lettuce.core.event.EventBus;
 import io.lettuce.core.metrics.CommandLatencyRecorder;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.Delay;
@@ -30,15 +31,14 @@ final class LettuceClient implements AutoCloseable {
     private static final Duration MIN_CONNECT_TIMEOUT = Duration.ofSeconds(2);
     private static final int THREADS = 2;
 
-    private final ConnectionCounter connections = new ConnectionCounter();
     private final ClientResources resources;
     private final LettuceConnectionFactory copy;
 
-    LettuceClient(RedisConnectionFactory factory, Duration timeout) {
+    LettuceClient(RedisConnectionFactory factory, Duration timeout, EventBus events) {
         LettuceConnectionFactory original = (LettuceConnectionFactory) factory;
         LettuceClientConfiguration theirs = original.getClientConfiguration();
         Duration connectTimeout = timeout.compareTo(MIN_CONNECT_TIMEOUT) > 0 ? timeout : MIN_CONNECT_TIMEOUT;
-        resources = resources(theirs, original.isClusterAware());
+        resources = resources(theirs, original.isClusterAware(), events);
         Map<String, Object> overrides = Map.of(
                 "getClientResources", Optional.of(resources),
                 "getClientOptions", Optional.of(options(theirs, original.isClusterAware(), connectTimeout)),
@@ -81,11 +81,11 @@ final class LettuceClient implements AutoCloseable {
                 Objects.requireNonNull(new DirectFieldAccessor(factory).getPropertyValue("configuration"));
     }
 
-    private ClientResources resources(LettuceClientConfiguration theirs, boolean cluster) {
+    private static ClientResources resources(LettuceClientConfiguration theirs, boolean cluster, EventBus events) {
         ClientResources.Builder ours = ClientResources.builder()
                 .ioThreadPoolSize(THREADS)
                 .computationThreadPoolSize(THREADS)
-                .eventBus(connections)
+                .eventBus(events)
                 .commandLatencyRecorder(CommandLatencyRecorder.disabled())
                 .reconnectDelay(Delay.exponential(Duration.ZERO, Duration.ofSeconds(1), 2, TimeUnit.MILLISECONDS));
         theirs.getClientResources()
@@ -118,10 +118,6 @@ final class LettuceClient implements AutoCloseable {
 
     AbstractRedisClient get() {
         return copy.getRequiredNativeClient();
-    }
-
-    ConnectionCounter connections() {
-        return connections;
     }
 
     @Override

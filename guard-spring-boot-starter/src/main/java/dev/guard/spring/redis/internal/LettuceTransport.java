@@ -18,6 +18,7 @@ import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.protocol.ProtocolVersion;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +33,7 @@ final class LettuceTransport implements RedisTransport {
             RedisClusterAsyncCommands<byte[], byte[]> commands,
             boolean hasGetEx) {}
 
+    private final ConnectionCounter connections = new ConnectionCounter(this::numberShards);
     private final LettuceClient client;
     private final boolean cluster;
     private final Duration timeout;
@@ -40,7 +42,7 @@ final class LettuceTransport implements RedisTransport {
     private volatile int[] shards;
 
     LettuceTransport(RedisConnectionFactory factory, Duration timeout) {
-        this.client = new LettuceClient(factory, timeout);
+        this.client = new LettuceClient(factory, timeout, connections);
         this.cluster = client.get() instanceof RedisClusterClient;
         this.timeout = timeout;
         this.shards = new int[cluster ? SlotHash.SLOT_COUNT : 1];
@@ -93,7 +95,7 @@ final class LettuceTransport implements RedisTransport {
             }
             connect((RedisClient) client.get());
         }
-        client.connections().raise(); // Calls went to the old connection until now.
+        connections.raise(); // Calls went to the old connection until now.
     }
 
     /** Synchronized, so that a switch of master that comes meanwhile applies to the new connection. */
@@ -127,16 +129,21 @@ final class LettuceTransport implements RedisTransport {
 
     private void connect(RedisClusterClient clusterClient) {
         clusterClient.refreshPartitions();
-        int[] lowestSlots = new int[SlotHash.SLOT_COUNT];
-        for (RedisClusterNode node : clusterClient.getPartitions()) {
-            List<Integer> slots = node.getSlots();
-            slots.forEach(slot -> lowestSlots[slot] = slots.get(0));
-        }
-        shards = lowestSlots;
+        numberShards(clusterClient.getPartitions());
         var connection = clusterClient.connect(ByteArrayCodec.INSTANCE);
         Connection old = active;
         active = new Connection(connection, connection.async(), true);
         closeLater(old);
+    }
+
+    /** A master's number is its lowest slot, which its replica inherits. */
+    private void numberShards(Collection<RedisClusterNode> nodes) {
+        int[] lowestSlots = new int[SlotHash.SLOT_COUNT];
+        for (RedisClusterNode node : nodes) {
+            List<Integer> slots = node.getSlots();
+            slots.forEach(slot -> lowestSlots[slot] = slots.get(0));
+        }
+        shards = lowestSlots;
     }
 
     /**
@@ -152,7 +159,7 @@ final class LettuceTransport implements RedisTransport {
     }
 
     public long connections() {
-        return client.connections().count();
+        return connections.count();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.guard.spring.redis.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.awaitility.Awaitility.await;
@@ -29,7 +30,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** These tests share one Cluster, so the one that costs it a master comes last. */
+/** These tests share one Cluster, so those that move a slot and cost it a master come last. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterTest {
     private static final Script COUNT = Script.load(ClusterTest.class, "count.lua");
@@ -116,6 +117,31 @@ class ClusterTest {
 
             assertThat(runner.setupProblems()).singleElement().asString().contains("spring.data.redis.cluster.nodes");
             assertThat(runner.problem().orElseThrow()).contains("MOVED");
+        }
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE - 1)
+    void aSlotThatMovedCountsAsItsNewMastersShard() {
+        String key = "guard:{c}";
+        int slot = SlotHash.getSlot(key);
+        RedisServer target = cluster.masterOf("{b}");
+        try (Client.Started started = Client.LETTUCE.start(cluster)) {
+            LettuceTransport transport = (LettuceTransport) started.transport();
+            int targetShard = transport.shardOf(SlotHash.getSlot("{b}"));
+            assertThat(transport.shardOf(slot)).isNotEqualTo(targetShard);
+            long connections = transport.connections();
+
+            cluster.masterOf(key).commands().flushall();
+            String id = target.commands().clusterMyId();
+            target.commands().clusterSetSlotImporting(slot, cluster.masterOf(key).commands().clusterMyId());
+            target.commands().clusterSetSlotNode(slot, id);
+
+            await().atMost(Duration.ofSeconds(30)).until(() -> {
+                transport.getEx(key.getBytes(UTF_8)).join();
+                return transport.shardOf(slot) == targetShard;
+            });
+            assertThat(transport.connections()).isGreaterThan(connections);
         }
     }
 
