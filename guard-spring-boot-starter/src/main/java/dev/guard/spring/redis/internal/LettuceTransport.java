@@ -158,6 +158,7 @@ final class LettuceTransport implements RedisTransport {
         }
     }
 
+    @Override
     public long connections() {
         return connections.count();
     }

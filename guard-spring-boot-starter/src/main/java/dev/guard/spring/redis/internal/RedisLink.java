@@ -80,6 +80,11 @@ final class RedisLink implements ScriptRunner, AutoCloseable {
     }
 
     @Override
+    public long connections() {
+        return runner.connections();
+    }
+
+    @Override
     public Optional<String> problem() {
         return runner.problem();
     }
