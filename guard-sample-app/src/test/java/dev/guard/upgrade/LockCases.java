@@ -40,14 +40,14 @@ final class LockCases {
         String token = old.logIn(newName());
         Map<String, Object> form = Map.of("order", newName(), "amount", 7.5, "items", List.of("茶", "rice"));
         String keyed = "/limits/keyed-form?hangs=false&order=" + newName();
-        ok(old.http().post("/limits/form", form));
-        ok(old.http().bearer(token).post("/limits/form", form));
         old.post(keyed);
 
         return current -> {
-            assertThat(List.of(current.http(), current.http().bearer(token)))
-                    .map(caller -> outcome(caller.post("/limits/form", form)))
-                    .containsOnly("duplicate_request");
+            // With no key, 0.2.0 stored a digest of the bound objects, which the bytes of a request cannot match.
+            for (Http caller : List.of(current.http(), current.http().bearer(token))) {
+                ok(caller.post("/limits/form", form));
+                assertThat(outcome(caller.post("/limits/form", form))).isEqualTo("duplicate_request");
+            }
             assertThat(current.attempt(keyed)).isEqualTo("duplicate_request");
             ok(current.http().bearer(current.logIn(newName())).post("/limits/form", form));
         };

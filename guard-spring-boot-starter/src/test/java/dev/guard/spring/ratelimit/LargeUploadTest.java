@@ -65,16 +65,17 @@ class LargeUploadTest {
 
     @Test
     void anUploadThatExceedsTheHeapPassesOnce() throws IOException {
-        upload(56, 48);
+        upload(52, 48, List.of(1));
     }
 
     @Test
     @Tag("matrix")
     void aGigabytePassesOnceOnAHeapOf256Megabytes() throws IOException {
-        upload(1024, 256);
+        upload(1024, 256, List.of(1, 2));
     }
 
-    private static void upload(int megabytes, int heap) throws IOException {
+    /** Sends each stack one upload for each last byte, and then the first again. */
+    private static void upload(int megabytes, int heap, List<Integer> lastBytes) throws IOException {
         List<Integer> ports = List.of(ServerProcess.freePort(), ServerProcess.freePort());
         Path folder = ServerProcess.scratchFolder();
         List<String> command = ServerProcess.java(
@@ -91,14 +92,14 @@ class LargeUploadTest {
                 folder, command, () -> new Http(ports.get(1)).get("/uploads").status() == 405)) {
             String whole = String.valueOf((long) megabytes * MEGABYTE);
             for (int port : ports) {
-                assertThat(List.of(send(port, megabytes, 1), send(port, megabytes, 2), send(port, megabytes, 1)))
-                        .as(server::output)
-                        .containsExactly(whole, whole, "HTTP 409");
+                for (int lastByte : lastBytes) {
+                    assertThat(send(port, megabytes, lastByte)).as(server::output).isEqualTo(whole);
+                }
+                assertThat(send(port, megabytes, 1)).as(server::output).isEqualTo("HTTP 409");
             }
         }
     }
 
-    /** The uploads differ in nothing but their last byte. */
     private static String send(int port, int megabytes, int lastByte) throws IOException {
         HttpURLConnection request = (HttpURLConnection)
                 URI.create("http://127.0.0.1:" + port + "/uploads").toURL().openConnection();

@@ -75,9 +75,11 @@ public final class ArgumentText {
             return NOTHING;
         } else if (ValueKinds.isContainer(value)) {
             return ObjectContent.isNotLoaded(value) ? NOTHING : elements(value);
+        } else if (ValueKinds.hasOwnText(type) && (ValueKinds.isOpaque(type) || ObjectContent.isEmpty(type))) {
+            // A URI, or a subclass of BigDecimal, shows its content only as text.
+            return ownText(value);
         } else if (ValueKinds.isOpaque(type)) {
-            // A URI or a Locale shows its content only as text, and a lambda shows none.
-            return ValueKinds.hasOwnText(type) ? ownText(value) : NOTHING;
+            return NOTHING;
         }
         return ObjectContent.typeOf(value)
                 + list(ObjectContent.fieldsOf(value).values().stream().map(this::text));

@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.expression;
+import java.math.BigDecimal;
 import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.time.Month;
@@ -40,6 +41,13 @@ class ArgumentTextTest {
 
     interface Archive {
         record Row(long id, Object content) {}
+    }
+
+    @SuppressWarnings("serial")
+    static class Money extends BigDecimal {
+        Money(String amount) {
+            super(amount);
+        }
     }
 
     record Export(String name) implements AutoCloseable {
@@ -87,6 +95,7 @@ class ArgumentTextTest {
                         text(new MockMultipartFile("f", "a.png", null, new byte[] {9}))),
                 arguments(false, text(Map.of("id", 1)), text(Map.of("id", "1"))),
                 arguments(false, text(1), text(1L)),
+                arguments(false, text(new Money("1")), text(new Money("2"))),
                 arguments(false, text(Month.MAY), text("MAY")),
                 arguments(false, text(List.of()), text(Map.of())),
                 arguments(false, text(new Row(1, "a")), text(new Archive.Row(1, "a"))),
