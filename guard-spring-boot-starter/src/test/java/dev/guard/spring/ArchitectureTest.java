@@ -173,7 +173,7 @@ class ArchitectureTest {
                 .check(GUARD);
     }
 
-    /** Wiring may pass a {@code javax.sql.DataSource} on, and a key may be made from a date of {@code java.sql}. */
+    /** Wiring may pass a {@code javax.sql.DataSource} on, a key may be made from a date of {@code java.sql}, and {@code Errors} reads SQL states. */
     @Test
     void onlyTheLedgerAndTheTestSlicesDatabaseUseJdbc() {
         noClasses()
@@ -181,6 +181,8 @@ class ArchitectureTest {
                 .resideOutsideOfPackage("dev.guard.spring.gate.internal.jdbc..")
                 .and()
                 .doNotHaveSimpleName("SliceDatabase")
+                .and()
+                .doNotHaveSimpleName("Errors")
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.resideInAnyPackage("java.sql..", "org.springframework.jdbc..")
                         .and(DescribedPredicate.not(JavaClass.Predicates.assignableTo(java.util.Date.class))))

@@ -46,6 +46,11 @@ final class Announcer {
         });
     }
 
+    CompletableFuture<Tokens> loginBegan(CompletableFuture<Tokens> login) {
+        listener.loginBegan(login);
+        return login;
+    }
+
     private void publish(SessionEvent event) {
         try {
             listener.changed(event);

@@ -1,4 +1,5 @@
 package dev.guard.session.internal;
+import java.util.concurrent.CompletableFuture;
 
 import dev.guard.session.SessionEvent;
 import dev.guard.session.Tokens;
@@ -7,6 +8,9 @@ import dev.guard.session.Tokens;
 @FunctionalInterface
 public interface SessionListener {
     void changed(SessionEvent event);
+
+    /** A login has begun, and this is its end. It is told on the calling thread, also for an asynchronous call. */
+    default void loginBegan(CompletableFuture<?> login) {}
 
     /** A login or refresh is about to return these. */
     default void issued(Tokens tokens) {}

@@ -78,7 +78,7 @@ final class SessionOperations implements AsyncSessions {
 
     @Override
     public CompletableFuture<Tokens> login(Login login) {
-        return observed("login", () -> {
+        return announcer.loginBegan(observed("login", () -> {
             String sessionId = RandomIds.next();
             Instant now = thisSecond();
             // Signing comes first, so that a login that gets no token replaces nobody.
@@ -91,7 +91,7 @@ final class SessionOperations implements AsyncSessions {
                         new SessionEvent(SessionEvent.Type.LOGIN, account, login.userId(), sessionId, login.device()));
                 return announcer.announce(events, tokens);
             });
-        });
+        }));
     }
 
     @Override

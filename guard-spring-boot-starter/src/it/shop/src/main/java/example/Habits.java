@@ -2,6 +2,7 @@ package example;
 
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Gates;
+import dev.guard.spring.FailureDetector;
 import dev.guard.spring.GuardContext;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.annotation.SeckillGate;
@@ -39,6 +40,12 @@ import reactor.core.publisher.Mono;
 @EnableAsync
 @EnableMethodSecurity
 class Habits {
+
+    /** A limit on failures needs one for a method that returns a view. These pages report failure by their status. */
+    @Bean
+    FailureDetector failureDetector() {
+        return result -> false;
+    }
     record Clerk(String name) {}
 
     @Bean

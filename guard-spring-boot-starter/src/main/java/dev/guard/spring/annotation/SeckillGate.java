@@ -12,11 +12,12 @@ import java.lang.annotation.Target;
  *
  * <p>In a transaction on the ledger's database, the method's own or its caller's, the token follows the transaction: it
  * is confirmed just before the commit, and released on rollback. With no transaction it is confirmed before the method
- * and refunded if the method throws, so a method that throws must have had no effect. The same goes for the
- * error of work that ends later, as in a suspend function or a {@code Mono}. A timeout, a lost client or a failed {@code
- * Future} refunds nothing.
+ * and refunded if the method fails, so a method that fails must have had no effect. The same goes for work that ends
+ * later, as in a {@code CompletableFuture} or a {@code Mono}. A timeout, a lost client or a failure after a commit refunds
+ * nothing.
  *
- * <p>A method that reports failure by its return value calls {@code gates.release(GuardContext.currentPermit())}. As
+ * <p>A method fails by throwing, by answering with a status of 400 or above, or by a result that the application's {@code
+ * FailureDetector} calls a failure. The last two roll its transaction back. As
  * with {@code @Transactional}, a call from within the same bean is not intercepted.
  */
 @Documented

@@ -1,4 +1,5 @@
 package dev.guard.spring.gate.internal;
+import dev.guard.spring.internal.aop.Interest;
 
 import dev.guard.gate.internal.sale.BuyersWait;
 import dev.guard.spring.internal.CheckOrder;
@@ -33,8 +34,13 @@ final class GateAdvisor extends GuardAdvisor {
                     "Have the BeanPostProcessor that depends on it ask for it lazily.");
         }
         try (BuyersWait wait = services.get().beginWait(call.getMethod(), beanClass)) {
-            Purchase purchase =
-                    new Purchase(services.get(), methods.get().on(call.getMethod(), beanClass), call, request, wait);
+            Purchase purchase = new Purchase(
+                    services.get(),
+                    methods.get().on(call.getMethod(), beanClass),
+                    call,
+                    request,
+                    wait,
+                    listener -> watcherOf(call, request, Interest.EFFECT, listener));
             setInnerHalf(call, body -> purchase.aroundBody((ProxyMethodInvocation) body));
             return purchase.aroundTransaction(call);
         }

@@ -78,6 +78,10 @@ final class GatedMethod {
         return "@SeckillGate on " + method.getDeclaringClass().getSimpleName() + "." + method.getName();
     }
 
+    String where() {
+        return where;
+    }
+
     boolean reserves() {
         return payWithin != null;
     }
@@ -121,7 +125,7 @@ final class GatedMethod {
         }
     }
 
-    boolean spendsOn(Throwable failure) {
+    boolean spendsOn(@Nullable Throwable failure) {
         return spendOn.stream().anyMatch(type -> type.isInstance(failure));
     }
 }

@@ -1,4 +1,6 @@
 package dev.guard.spring.gate.internal;
+import dev.guard.spring.internal.aop.ResultJudge;
+import dev.guard.spring.internal.aop.Interest;
 
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.internal.SetupMistakes;
@@ -74,6 +76,8 @@ final class GatedMethods {
             mistakes.check(() -> reservationCheck.check(method, beanClass, mistakes));
         }
         mistakes.check(() -> Coroutines.requireVisibleEnd(method, GatedMethod.where(method)));
+        mistakes.check(() -> ResultJudge.of(context)
+                .requireReadableResult(method, beanClass, GatedMethod.where(method), Interest.EFFECT));
         if (KotlinDetector.isSuspendingFunction(method)
                 && DeclaredTransaction.on(method, beanClass, context)
                         .anyMatch(declared -> !(declared.manager() instanceof ReactiveTransactionManager))) {

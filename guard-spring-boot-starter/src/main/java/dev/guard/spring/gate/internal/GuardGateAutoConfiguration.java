@@ -1,4 +1,5 @@
 package dev.guard.spring.gate.internal;
+import dev.guard.spring.internal.aop.config.EndingsConfiguration;
 
 import dev.guard.gate.Gates;
 import dev.guard.gate.Reservations;
@@ -40,7 +41,7 @@ import org.springframework.util.function.SingletonSupplier;
 /** Gates. Nothing touches the database until the application asks for them. */
 @AutoConfiguration(after = {GuardStoreAutoConfiguration.class, AopAutoConfiguration.class})
 @EnableConfigurationProperties({GateProperties.class, JdbcProperties.class})
-@Import({ProxyCreatorRegistrar.class, LedgerConfiguration.class, ReservationsConfiguration.class})
+@Import({ProxyCreatorRegistrar.class, EndingsConfiguration.class, LedgerConfiguration.class, ReservationsConfiguration.class})
 public final class GuardGateAutoConfiguration {
     GuardGateAutoConfiguration() {}
 

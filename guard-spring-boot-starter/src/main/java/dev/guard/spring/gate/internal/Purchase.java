@@ -1,4 +1,12 @@
 package dev.guard.spring.gate.internal;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import dev.guard.spring.gate.internal.Rollback.FailedResult;
+import dev.guard.internal.support.Causes;
+import java.util.function.Function;
+import java.util.function.Consumer;
+import dev.guard.spring.internal.aop.Errors;
+import dev.guard.spring.internal.aop.CallWatcher;
+import dev.guard.spring.internal.aop.CallNotes;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -6,7 +14,6 @@ import dev.guard.gate.internal.sale.BuyersWait;
 import dev.guard.gate.internal.sale.OrderSale;
 import dev.guard.spring.gate.internal.jdbc.Transaction;
 import dev.guard.spring.internal.CurrentPermit;
-import dev.guard.spring.internal.aop.AsyncResults;
 import dev.guard.spring.internal.aop.CallOutcome;
 import dev.guard.spring.internal.aop.Coroutines;
 import dev.guard.spring.internal.expression.Call;
@@ -27,7 +34,9 @@ final class Purchase {
     private final Permits permits;
     private final OrderSale sale;
     private final BuyersWait wait;
-    private final CallOutcome outcome;
+    private final RequestView request;
+    private final CallWatcher watcher;
+    private final Rollback rollback;
     private final boolean callerIsCommitting;
     private final boolean cameWithNoConnection;
 
@@ -46,7 +55,9 @@ final class Purchase {
             GatedMethod method,
             ProxyMethodInvocation call,
             RequestView request,
-            BuyersWait wait) {
+            BuyersWait wait,
+            Function<Consumer<CallOutcome>, CallWatcher> newWatcher) {
+        this.request = request;
         this.services = services;
         this.wait = wait;
         this.method = method;
@@ -56,10 +67,12 @@ final class Purchase {
         try {
             this.permits = method.acquire(services, new Call(call.getArguments(), request), earlier);
         } catch (GuardException refusal) {
+            CallNotes.gateRefused(request);
             throw request.noteRefusal(refusal);
         }
         this.sale = permits.beginOrder();
-        this.outcome = new CallOutcome(call.getMethod(), AsyncResults.ALL_BUT_FUTURES, request.response(), this::ended);
+        this.watcher = newWatcher.apply(this::ended);
+        this.rollback = new Rollback(method.where());
         permits.all().forEach(permit -> earlier.add(permit, this::soldNothing));
     }
 
@@ -72,11 +85,15 @@ final class Purchase {
                 connectionSlot =
                         services.waits().awaitConnectionSlot(permits.first().key(), isPending, wait.deadline());
             }
-            Object result = outcome.aroundCall(call::proceed);
+            Object result = watcher.aroundCall(() -> proceed(call));
             returned = true;
             return result;
         } catch (Throwable failure) {
-            throw explained(failure);
+            Throwable explained = explained(failure);
+            if (Errors.isRefusalOfAGate(explained)) {
+                CallNotes.gateRefused(request);
+            }
+            throw explained;
         } finally {
             releaseConnectionSlot();
             sale.end();
@@ -86,17 +103,30 @@ final class Purchase {
                 confirmation.callEnded(returned && !workFailed);
             }
             returnedToCaller = true;
+            // A sale in the caller's transaction is that transaction's to undo.
+            if (returned && !soldNothing() && !TransactionSynchronizationManager.isActualTransactionActive()) {
+                CallNotes.gateSold(request);
+            }
+        }
+    }
+
+    private @Nullable Object proceed(MethodInvocation call) throws Throwable {
+        try {
+            return call.proceed();
+        } catch (Throwable failure) {
+            FailedResult carrier = Causes.find(failure, FailedResult.class).orElseThrow(() -> failure);
+            workFailed = true;
+            return carrier.result;
         }
     }
 
     /** For a result that ends later, this runs long after the call, on any thread that may block. */
     private void ended(CallOutcome ended) {
-        Throwable error = ended.errorOfTheWork();
         if (ended.wasTurnedAway()) {
             permits.endCooldown();
-        } else if (error != null && confirmation != null) {
+        } else if (confirmation != null && ended.hadNoEffect()) {
             workFailed = true;
-            if (!method.spendsOn(error)) {
+            if (!method.spendsOn(ended.error())) {
                 withinAWait(confirmation::workFailed);
             }
         }
@@ -123,7 +153,14 @@ final class Purchase {
     /** It runs again for each try of a retrying advice that stands between the two halves. */
     @Nullable
     Object aroundBody(ProxyMethodInvocation call) throws Throwable {
-        return outcome.aroundBody(() -> tryBody(call), this::laterWorkStarts);
+        Object result = watcher.aroundBody(call, () -> tryBody(call), this::laterWorkStarts);
+        if (watcher.tryReturnedAFailure()) {
+            rollback.mark();
+            if (confirmation instanceof ConfirmationInUnobservedTransaction) {
+                throw new FailedResult(result);
+            }
+        }
+        return result;
     }
 
     private @Nullable Object tryBody(ProxyMethodInvocation call) throws Throwable {
@@ -169,7 +206,6 @@ final class Purchase {
             case NONE -> {
                 method.checkMayRunWithNoTransaction();
                 releaseConnectionSlot();
-                outcome.watchTransaction();
                 yield new ConfirmationInAdvance(services.refunds(), permits, confirmation);
             }
         };

@@ -2,27 +2,14 @@ package dev.guard.spring.internal.aop;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
-import dev.guard.internal.support.MissedPoll;
-import dev.guard.spring.internal.request.EndListener;
-import dev.guard.spring.internal.request.ResponseView;
-import java.lang.reflect.Method;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Future;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
+import dev.guard.spring.internal.aop.Ending.Kind;
+import dev.guard.spring.internal.aop.MethodTransaction.State;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessException;
-import org.springframework.transaction.TransactionException;
-import org.springframework.transaction.support.TransactionSynchronization;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * Decides how one call of an annotated method ended, for every feature.
- *
- * <p>It looks from two sides. From outside it sees what the caller gets. From inside, next to the method's body, it
- * sees each try before any other advice can retry it or hide its error, as Spring Retry's {@code @Recover} does. Either
- * side may end later than the method returns. The listener is called once, when both have ended. If one of them never
- * does, the outcome is in doubt and the listener is not called: a guess then stays charged, and a token stays sold.
+ * How one call ended, for every feature. Where the end is in doubt, every question here is answered with false: a guess then
+ * stays charged, a token stays sold and a duplicate is refused.
  */
 public final class CallOutcome {
 
@@ -32,198 +19,116 @@ public final class CallOutcome {
         Object run() throws Throwable;
     }
 
-    private final Method method;
-    private final AsyncResults awaited;
-    private final ResponseView response;
-    private final Consumer<CallOutcome> listener;
-
-    private @Nullable Ending call;
-    private @Nullable Ending lastTry;
-    private int tries;
-    private boolean decided;
-    private volatile boolean rolledBack;
-    private boolean callInDoubt;
-    private boolean lastTryInDoubt;
-    private volatile Runnable onDoubt = () -> {};
-
-    public CallOutcome(Method method, AsyncResults awaited, ResponseView response, Consumer<CallOutcome> listener) {
-        this.method = method;
-        this.awaited = awaited;
-        this.response = response;
-        this.listener = listener;
-    }
-
-    /** Whether a method of this return type always ends in doubt, because its result calls nobody back. */
-    public static boolean isHiddenBy(Class<?> returnType) {
-        return Future.class.isAssignableFrom(returnType) && !CompletionStage.class.isAssignableFrom(returnType);
-    }
+    private final Ending call;
+    private final Ending work;
+    private final boolean skippedTheMethod;
+    private final State transaction;
+    private final CallNotes notes;
+    private final @Nullable CompletableFuture<?> login;
 
     /**
-     * Says what to run, perhaps more than once, when the call is over for its caller and the outcome is in doubt. It must not
-     * block. A result that nobody runs gives no such sign.
+     * @param call what the caller got
+     * @param work the last try of the method's body; the same as {@code call} where none was seen
+     * @param skippedTheMethod whether it is certain that the body never ran
+     * @param login the latest that the call began
      */
-    public void whenInDoubt(Runnable action) {
-        onDoubt = action;
+    CallOutcome(
+            Ending call,
+            Ending work,
+            boolean skippedTheMethod,
+            State transaction,
+            CallNotes notes,
+            @Nullable CompletableFuture<?> login) {
+        this.call = call;
+        this.work = work;
+        this.skippedTheMethod = skippedTheMethod;
+        this.transaction = transaction;
+        this.notes = notes;
+        this.login = login;
     }
 
-    /** Runs the whole call, with all the advice that stands between the two sides. */
-    public @Nullable Object aroundCall(Work rest) throws Throwable {
-        return watch(
-                rest,
-                () -> CallOutcome::nothingToUndo,
-                ending -> ended(() -> call = ending),
-                () -> ended(() -> callInDoubt = true));
+    /** What the method threw, even if some advice hid it. If the method ended well, what came after it. */
+    public @Nullable Throwable error() {
+        return decisive().error();
     }
 
-    /**
-     * Runs one try of the method's body.
-     *
-     * @param onLaterStart prepares a thread on which the result's work starts, and returns how to undo that
-     */
-    public @Nullable Object aroundBody(Work body, Supplier<Runnable> onLaterStart) throws Throwable {
-        int thisTry = nextTry();
-        Supplier<Runnable> onStart = () -> {
-            restarted(thisTry);
-            return onLaterStart.get();
-        };
-        return watch(
-                body,
-                onStart,
-                ending -> ended(() -> lastTry = thisTry == tries ? ending : lastTry),
-                () -> ended(() -> lastTryInDoubt |= thisTry == tries));
+    private Ending decisive() {
+        return isSuccess(work) ? call : work;
     }
 
-    public @Nullable Object aroundBody(Work body) throws Throwable {
-        return aroundBody(body, () -> CallOutcome::nothingToUndo);
+    /** Whether both the method and the call around it ended well. */
+    public boolean succeeded() {
+        return isSuccess(work) && isSuccess(call);
     }
 
-    /** Notes whether the transaction that this try runs in, on any database, is rolled back. */
-    public void watchTransaction() {
-        rolledBack = false;
-        if (TransactionSynchronizationManager.isActualTransactionActive()
-                && TransactionSynchronizationManager.isSynchronizationActive()) {
-            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-                @Override
-                public void afterCompletion(int status) {
-                    rolledBack = status == STATUS_ROLLED_BACK;
-                }
-            });
-        }
+    private boolean isSuccess(Ending ending) {
+        return ending.isSuccess() || (ending.kind() == Kind.UNREADABLE && loggedIn());
     }
 
-    private @Nullable Object watch(Work work, Supplier<Runnable> onStart, Consumer<Ending> onEnd, Runnable onAbandoned)
-            throws Throwable {
-        Object result;
-        try {
-            result = work.run();
-        } catch (Throwable error) {
-            onEnd.accept(Ending.threw(error));
-            throw error;
-        }
-        return new ResultWatcher(new ResultWatcher.Settings(awaited, response, onStart, onEnd, onAbandoned), method)
-                .watch(result);
+    private boolean loggedIn() {
+        return login != null && login.isDone() && !login.isCompletedExceptionally();
     }
 
-    private static void nothingToUndo() {}
-
-    private synchronized int nextTry() {
-        lastTry = null;
-        lastTryInDoubt = false;
-        return ++tries;
+    /** Whether a redirect that only the response shows is known to be a success. */
+    boolean explainsARedirect() {
+        return call.kind() == Kind.PASSED || loggedIn();
     }
 
-    private synchronized void restarted(int thisTry) {
-        if (thisTry == tries && !decided) {
-            lastTry = null;
-            lastTryInDoubt = false;
-        }
-    }
-
-    private void ended(Runnable record) {
-        boolean known;
-        boolean inDoubt;
-        synchronized (this) {
-            if (decided) {
-                return;
-            }
-            record.run();
-            decided = call != null && (tries == 0 || lastTry != null);
-            known = decided;
-            inDoubt = callInDoubt || (call != null && lastTryInDoubt);
-        }
-        if (known) {
-            listener.accept(this);
-        } else if (inDoubt) {
-            onDoubt.run();
-        }
-    }
-
-    /** Whether neither the method nor the call around it had an error or an error status. */
-    public synchronized boolean succeeded() {
-        return call != null && call.isSuccess() && (lastTry == null || lastTry.isSuccess());
-    }
-
-    /**
-     * The error that says that the method's work had no effect; null if there is none. An error that came after the body
-     * had ended well, as from {@code @PostAuthorize}, undoes nothing, unless a {@linkplain #watchTransaction watched}
-     * transaction has rolled back.
-     */
-    public synchronized @Nullable Throwable errorOfTheWork() {
-        if (lastTry != null && lastTry.error() != null) {
-            return lastTry.error();
-        }
-        Throwable error = call == null ? null : call.error();
-        return rolledBack ? error : null;
+    /** Whether the caller stopped waiting. Its thread may be an event loop, so the listener must then not block. */
+    public boolean wasAbandoned() {
+        return call.kind() == Kind.ABANDONED || work.kind() == Kind.ABANDONED;
     }
 
     /**
      * Whether the call failed in a way that leaves nothing done. A timeout does not, since the other side may have done the
-     * work. Nor does an error after the body, such as a commit that got no answer.
-     *
-     * @param bodyIsWatched whether {@link #aroundBody} would have seen the method run
+     * work. An error after the body, as from {@code @PostAuthorize}, does only if it rolls the transaction back.
      */
-    public synchronized boolean hadNoEffect(boolean bodyIsWatched) {
-        if (call == null || succeeded()) {
+    public boolean hadNoEffect() {
+        if (skippedTheMethod) {
+            return call.isFailure() || call.error() != null;
+        } else if (wasAbandoned()) {
             return false;
-        } else if (tries == 0 && bodyIsWatched) {
-            return true;
         }
-        Throwable error = tries == 0 ? call.error() : errorOfTheWork();
-        return error != null
-                ? !EndListener.isGivingUp(error)
-                : call.errorStatus() || (lastTry != null && lastTry.errorStatus());
+        return switch (transaction) {
+            case NONE -> work.isFailure() && !notes.committed && !notes.gateSold;
+            case OPEN -> work.isFailure();
+            case ROLLED_BACK -> decisive().isFailure();
+            case COMMITTED -> false;
+        };
+    }
+
+    /** Whether the call failed for a reason that says nothing against the password that it was given. */
+    public boolean wasNoWrongGuess() {
+        return !succeeded()
+                && !wasAbandoned()
+                && (Errors.isFailureToConnect(error())
+                        || Errors.isRefusalOfALogin(error())
+                        || (login != null && login.isCompletedExceptionally()));
+    }
+
+    /** Whether a gate refused the call, and none sold it anything. The method may have caught the refusal and reported it. */
+    public boolean wasRefusedByAGate() {
+        return !notes.gateSold
+                && (Errors.isRefusalOfAGate(error())
+                        || (skippedTheMethod && error() instanceof GuardException)
+                        || (notes.gateRefused && (decisive().isFailure() || error() != null)));
     }
 
     /**
      * Whether some advice turned the call away before the method, as an application's own authorization does. A busy
      * database does not count, and nor does a gate or a limit: those are what a limit is there to protect.
      */
-    public synchronized boolean wasTurnedAway() {
-        if (tries > 0 || call == null || call.isSuccess()) {
+    public boolean wasTurnedAway() {
+        if (!skippedTheMethod || call.kind() != Kind.FAILED) {
             return false;
         }
         return call.error() instanceof GuardException refusal
                 ? refusal.status() <= Refusal.FORBIDDEN.status()
-                : !isDatabaseError(call.error());
+                : !Errors.isDatabaseError(call.error());
     }
 
-    /**
-     * Whether a gate, on this method or in one that it called, has given the caller a place in its line, or could not reach
-     * that line. The caller is told to repeat the call, and must not be limited for obeying.
-     */
-    public synchronized boolean mustWaitInLine() {
-        return call != null && saysToWaitInLine(call.error());
-    }
-
-    /** As {@link #mustWaitInLine}, for an error that comes after the call has returned. */
-    public static boolean saysToWaitInLine(@Nullable Throwable error) {
-        return error instanceof GuardException refusal
-                && (refusal.refusal() == Refusal.GATE_WAITING
-                        || refusal.refusal() == Refusal.GATE_ROOM_FULL
-                        || refusal.getCause() instanceof MissedPoll);
-    }
-
-    private static boolean isDatabaseError(@Nullable Throwable error) {
-        return error instanceof TransactionException || error instanceof DataAccessException;
+    /** See {@link Errors#saysToWaitInLine}. The gate may be on this method, or on one that it called. */
+    public boolean mustWaitInLine() {
+        return Errors.saysToWaitInLine(call.error());
     }
 }

@@ -3,22 +3,55 @@ package dev.guard.spring.internal.aop;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How some work ended. Work whose end is in doubt, as after a timeout or a disconnect, has no ending at all.
+ * How some work ended.
  *
- * @param error what the work threw, or signalled later; null if it gave a value
- * @param errorStatus whether its value stands for an HTTP status of 400 or above
+ * @param error what the work threw, or signalled later; null if it did not
  */
-record Ending(@Nullable Throwable error, boolean errorStatus) {
+record Ending(Kind kind, @Nullable Throwable error) {
 
-    static Ending returned(boolean errorStatus) {
-        return new Ending(null, errorStatus);
+    enum Kind {
+        /** It gave a result with no sign of a failure. */
+        RETURNED,
+        /** It gave a result that the application's detector has passed. */
+        PASSED,
+        /** It gave an envelope, a redirect or the like, and there is no detector to read it. */
+        UNREADABLE,
+        /** It timed out, or its result could not be judged. */
+        IN_DOUBT,
+        /** Its end will not be seen, because its subscriber or its request has stopped waiting. */
+        ABANDONED,
+        /** It threw, or answered with a status of 400 or above. */
+        FAILED,
+        /** It gave a result that reports a failure. */
+        REPORTED_FAILURE
+    }
+
+    static Ending of(Kind kind) {
+        return new Ending(kind, null);
     }
 
     static Ending threw(Throwable error) {
-        return new Ending(error, false);
+        return new Ending(Errors.isGivingUp(error) ? Kind.IN_DOUBT : Kind.FAILED, error);
     }
 
     boolean isSuccess() {
-        return error == null && !errorStatus;
+        return kind == Kind.RETURNED || kind == Kind.PASSED;
+    }
+
+    boolean isFailure() {
+        return kind == Kind.FAILED || kind == Kind.REPORTED_FAILURE;
+    }
+
+    /** A failure that no transaction rolls back for, since nothing was thrown. */
+    boolean isReturnedFailure() {
+        return isFailure() && error == null;
+    }
+
+    /** The ending of a stream that has given both values. If only one is a failure, some of the work may be done. */
+    Ending with(Ending next) {
+        if (isFailure() != next.isFailure()) {
+            return of(Kind.IN_DOUBT);
+        }
+        return kind.compareTo(next.kind) >= 0 ? this : next;
     }
 }

@@ -1,4 +1,9 @@
 package dev.guard.spring.internal.aop;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.beans.factory.BeanFactoryAware;
+import org.springframework.beans.factory.BeanFactory;
+import java.util.function.Supplier;
+import java.util.function.Consumer;
 
 import dev.guard.GuardException;
 import dev.guard.spring.internal.CheckOrder;
@@ -21,10 +26,11 @@ import org.springframework.aop.support.DefaultPointcutAdvisor;
  * InnerHalves} appends it to each proxy that got the outer one.
  */
 @SuppressWarnings("serial")
-public abstract class GuardAdvisor extends DefaultPointcutAdvisor {
+public abstract class GuardAdvisor extends DefaultPointcutAdvisor implements BeanFactoryAware {
 
     private final String attribute = getClass().getName();
     private final transient Advisor innerHalf;
+    private transient @Nullable Supplier<ResultJudge> judge;
 
     protected GuardAdvisor(Pointcut pointcut, CheckOrder order) {
         setPointcut(pointcut);
@@ -34,8 +40,32 @@ public abstract class GuardAdvisor extends DefaultPointcutAdvisor {
                 new DefaultPointcutAdvisor(pointcut, (MethodInterceptor) call -> inside((ProxyMethodInvocation) call));
     }
 
-    /** The outer half. It calls {@link #setInnerHalf} before it proceeds. */
+    @Override
+    public final void setBeanFactory(BeanFactory beans) {
+        judge = SingletonSupplier.of(() -> ResultJudge.of(beans));
+    }
+
+    /** The outer half. It proceeds through {@link #follow}, or calls {@link #setInnerHalf} first. */
     protected abstract @Nullable Object aroundCall(ProxyMethodInvocation call, RequestView request) throws Throwable;
+
+    /** Runs the rest of a call, and tells the listener how it ended. */
+    protected final @Nullable Object follow(
+            ProxyMethodInvocation call,
+            RequestView request,
+            Interest interest,
+            CallOutcome.Work rest,
+            Consumer<CallOutcome> listener)
+            throws Throwable {
+        CallWatcher watcher = watcherOf(call, request, interest, listener);
+        setInnerHalf(call, body -> watcher.aroundBody((ProxyMethodInvocation) body));
+        return watcher.aroundCall(rest);
+    }
+
+    protected final CallWatcher watcherOf(
+            ProxyMethodInvocation call, RequestView request, Interest interest, Consumer<CallOutcome> listener) {
+        return new CallWatcher(
+                Objects.requireNonNull(judge).get(), interest, call, () -> hasInnerHalf(call), request, listener);
+    }
 
     /** Says what runs around each try of this call's body. */
     protected final void setInnerHalf(ProxyMethodInvocation call, MethodInterceptor aroundBody) {

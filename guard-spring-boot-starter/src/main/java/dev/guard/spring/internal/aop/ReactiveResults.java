@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.aop;
+import java.util.concurrent.atomic.AtomicReference;
 
 import dev.guard.spring.internal.request.EndListener;
 import java.util.Objects;
@@ -29,24 +30,36 @@ final class ReactiveResults {
     }
 
     /** A subscriber that cancels, as after a timeout or a disconnect, leaves the end in doubt. */
-    static Object follow(Object result, EndListener listener) {
+    static Object follow(Object result, ResultWatcher listener) {
         ReactiveAdapter adapter = Objects.requireNonNull(ADAPTERS.getAdapter(result.getClass()));
         Flux<Object> work = announcingItsStart(adapter.toPublisher(result), listener);
         Thread caller = Thread.currentThread();
-        Function<Throwable, Mono<Object>> onError = error -> blocking(caller, () -> {
+        Function<Throwable, Mono<Object>> onError = error -> report(listener, caller, () -> {
                     listener.failed(error);
                     return null;
                 })
                 .then(Mono.error(error));
         Flux<Object> reporting = work.onErrorResume(onError);
-        Mono<Object> onEmpty = blocking(caller, () -> listener.gave(null));
         if (adapter.isMultiValue()) {
-            return adapter.fromPublisher(reporting.concatWith(onEmpty));
+            return adapter.fromPublisher(Flux.defer(() -> {
+                AtomicReference<@Nullable Ending> soFar = new AtomicReference<>();
+                return reporting
+                        .doOnNext(value -> soFar.set(listener.emitted(value, soFar.get())))
+                        .concatWith(report(listener, caller, () -> {
+                            Ending ofTheValues = soFar.get();
+                            if (ofTheValues == null) {
+                                listener.gave(null);
+                            } else {
+                                listener.end(ofTheValues);
+                            }
+                            return null;
+                        }));
+            }));
         }
         return adapter.fromPublisher(reporting
                 .singleOrEmpty()
-                .map(value -> blocking(caller, () -> listener.gave(value)))
-                .defaultIfEmpty(onEmpty)
+                .map(value -> report(listener, caller, () -> listener.gave(value)))
+                .defaultIfEmpty(report(listener, caller, () -> listener.gave(null)))
                 .flatMap(Function.identity()));
     }
 
@@ -76,13 +89,10 @@ final class ReactiveResults {
         });
     }
 
-    /**
-     * The listener may wait for Redis or the database. That is fine on the caller's thread, which has done so already,
-     * but any other may be an event loop. The signal waits for the listener, so that a retry finds the token returned.
-     */
-    private static Mono<Object> blocking(Thread caller, Callable<@Nullable Object> report) {
+    /** The signal waits for the listener, so that a retry finds the token returned. */
+    private static Mono<Object> report(ResultWatcher listener, Thread caller, Callable<@Nullable Object> report) {
         Mono<Object> reported = Mono.fromCallable(report);
-        return Mono.defer(() ->
-                Thread.currentThread().equals(caller) ? reported : reported.subscribeOn(Schedulers.boundedElastic()));
+        return Mono.defer(
+                () -> listener.mayReportHere(caller) ? reported : reported.subscribeOn(Schedulers.boundedElastic()));
     }
 }

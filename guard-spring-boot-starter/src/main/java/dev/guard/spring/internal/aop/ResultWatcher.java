@@ -1,24 +1,26 @@
 package dev.guard.spring.internal.aop;
+import static dev.guard.spring.internal.aop.ResultJudge.WEB;
+import static dev.guard.spring.internal.aop.ResultJudge.MVC;
+import dev.guard.internal.support.Futures;
+import dev.guard.internal.support.Workers;
+import java.util.function.Function;
+import java.util.Objects;
+import dev.guard.spring.internal.aop.Ending.Kind;
 
 import dev.guard.spring.internal.request.EndListener;
-import dev.guard.spring.internal.request.ResponseView;
 import dev.guard.spring.internal.servlet.MvcResults;
 import java.lang.reflect.Method;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
-import org.springframework.http.ProblemDetail;
 import org.springframework.http.ResponseEntity;
-import org.springframework.util.ClassUtils;
-import org.springframework.web.ErrorResponse;
 
 /**
  * Tells how the work behind a method's result ends. It goes by the result's own class, since the declared type may be {@code Object}. Each
@@ -26,23 +28,20 @@ import org.springframework.web.ErrorResponse;
  */
 final class ResultWatcher implements EndListener {
 
-    private static final boolean WEB = isPresent("org.springframework.http.ResponseEntity");
-    private static final boolean MVC = isPresent("org.springframework.web.servlet.DispatcherServlet");
-    private static final boolean REACTOR = isPresent("reactor.core.publisher.Flux");
+    private static final boolean REACTOR = ResultJudge.isPresent("reactor.core.publisher.Flux");
+    private static final Workers WORKERS = new Workers("guard-endings");
 
     /**
      * What the watchers of a result and of the values inside it share.
      *
+     * @param listenerBlocks whether {@code onEnd} may wait for Redis or the database, and so must stay off an event loop
      * @param onStart see {@link EndListener#starting}
-     * @param onEnd never called for work whose end is in doubt
-     * @param onDoubt called in its place, where there is a sign that the end will stay in doubt
      */
     record Settings(
-            AsyncResults awaited,
-            ResponseView response,
+            Function<@Nullable Object, Ending> judge,
+            boolean listenerBlocks,
             Supplier<Runnable> onStart,
-            Consumer<Ending> onEnd,
-            Runnable onDoubt) {}
+            Consumer<Ending> onEnd) {}
 
     private final Settings settings;
     private final Supplier<ResolvableType> declaredType;
@@ -58,15 +57,11 @@ final class ResultWatcher implements EndListener {
         this.requestGaveUp = requestGaveUp;
     }
 
-    private static boolean isPresent(String className) {
-        return ClassUtils.isPresent(className, ResultWatcher.class.getClassLoader());
-    }
-
     /** Returns what the method's caller gets: the result, or a result of the same type that reports its end. */
     @Nullable
     Object watch(@Nullable Object result) {
         if (result == null || !endsLater(result)) {
-            end(Ending.returned(hasErrorStatus(result) || settings.response().hasErrorStatus()));
+            end(settings.judge().apply(result));
             return result;
         }
         if (MVC) {
@@ -78,18 +73,15 @@ final class ResultWatcher implements EndListener {
         return declaredType.get().toClass().isInstance(watched) ? watched : result;
     }
 
-    private boolean endsLater(@Nullable Object result) {
-        AsyncResults awaited = settings.awaited();
-        if (result == null || awaited == AsyncResults.NONE) {
+    private static boolean endsLater(@Nullable Object result) {
+        if (result == null) {
             return false;
+        } else if (WEB && result instanceof ResponseEntity<?> entity) {
+            return !entity.getStatusCode().isError() && endsLater(entity.getBody());
         }
-        if (result instanceof Future || result instanceof CompletionStage) {
-            return awaited == AsyncResults.ALL;
-        }
-        if (WEB && result instanceof ResponseEntity<?> entity) {
-            return !(awaited == AsyncResults.ALL && hasErrorStatus(entity)) && endsLater(entity.getBody());
-        }
-        return result instanceof Callable
+        return result instanceof Future
+                || result instanceof CompletionStage
+                || result instanceof Callable
                 || isSuspendedCoroutine(result)
                 || (MVC && MvcResults.endsLater(result))
                 || (REACTOR && ReactiveResults.isReactive(result));
@@ -102,7 +94,7 @@ final class ResultWatcher implements EndListener {
 
     private Object follow(Object result) {
         if (result instanceof CompletionStage<?> stage) {
-            followStage(stage);
+            return followStage(stage);
         } else if (result instanceof Future<?> future) {
             endIfDone(future);
         } else if (REACTOR && ReactiveResults.isReactive(result)) {
@@ -120,26 +112,51 @@ final class ResultWatcher implements EndListener {
         return result;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // the caller has the stage itself
-    private void followStage(CompletionStage<?> stage) {
+    /**
+     * Returns a future that ends once the listener has run, so that a retry finds the token returned. To cancel or complete it
+     * does the same to the method's own. Nothing can stand in for any other class of stage.
+     */
+    @SuppressWarnings({"FutureReturnValueIgnored", "unchecked"})
+    private Object followStage(CompletionStage<?> stage) {
         Thread caller = Thread.currentThread();
-        // The listener may wait for Redis, and whatever completes the stage may be an event loop.
-        Executor blocking = task -> {
-            if (Thread.currentThread().equals(caller)) {
-                task.run();
-            } else {
-                CompletableFuture.runAsync(task);
-            }
-        };
-        stage.whenCompleteAsync(
-                (value, error) -> {
-                    if (error == null) {
-                        gave(value);
-                    } else {
-                        failed(error);
-                    }
-                },
-                blocking);
+        CompletableFuture<@Nullable Object> reported = new CompletableFuture<>();
+        stage.whenComplete((value, error) -> {
+            Supplier<@Nullable Object> report = () -> gave(error == null ? value : Futures.causeOf(error));
+            CompletableFuture<@Nullable Object> told = mayReportHere(caller)
+                    ? CompletableFuture.supplyAsync(report, Runnable::run)
+                    : WORKERS.submit(report);
+            told.whenComplete((passedOn, untold) -> {
+                if (untold != null) {
+                    abandoned();
+                }
+                complete(reported, untold == null ? passedOn : value, error);
+            });
+        });
+        if (stage.getClass() != CompletableFuture.class) {
+            return stage;
+        }
+        reported.whenComplete((value, error) -> complete((CompletableFuture<@Nullable Object>) stage, value, error));
+        return reported;
+    }
+
+    private static void complete(
+            CompletableFuture<@Nullable Object> future, @Nullable Object value, @Nullable Throwable error) {
+        if (error == null) {
+            future.complete(value);
+        } else {
+            future.completeExceptionally(error);
+        }
+    }
+
+    /** The caller's thread has waited for Redis already, but any other may be an event loop. */
+    boolean mayReportHere(Thread caller) {
+        return !settings.listenerBlocks() || Thread.currentThread().equals(caller);
+    }
+
+    /** Judges one of a stream's values, together with those before it. */
+    Ending emitted(Object value, @Nullable Ending soFar) {
+        Ending own = settings.judge().apply(value);
+        return soFar == null ? own : soFar.with(own);
     }
 
     /** A plain {@code Future} calls nobody back, so one that is still running stays in doubt. */
@@ -149,7 +166,7 @@ final class ResultWatcher implements EndListener {
                 gave(future.get());
             }
         } catch (ExecutionException failure) {
-            failed(failure);
+            failed(Objects.requireNonNullElse(failure.getCause(), failure));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -169,14 +186,6 @@ final class ResultWatcher implements EndListener {
         return gave(value);
     }
 
-    private static boolean hasErrorStatus(@Nullable Object result) {
-        if (WEB && result instanceof ResponseEntity<?> entity) {
-            return entity.getStatusCode().isError();
-        }
-        return (WEB && (result instanceof ProblemDetail || result instanceof ErrorResponse))
-                || (MVC && MvcResults.hasErrorStatus(result));
-    }
-
     @Override
     public Runnable starting() {
         return settings.onStart().get();
@@ -194,23 +203,15 @@ final class ResultWatcher implements EndListener {
 
     @Override
     public void failed(Throwable error) {
-        if (EndListener.isGivingUp(error)) {
-            abandoned();
-        } else {
-            end(Ending.threw(error));
-        }
+        end(Ending.threw(error));
     }
 
     @Override
     public void abandoned() {
-        settings.onDoubt().run();
+        end(Ending.of(Kind.ABANDONED));
     }
 
-    private void end(Ending ending) {
-        if (requestGaveUp.getAsBoolean()) {
-            abandoned();
-        } else {
-            settings.onEnd().accept(ending);
-        }
+    void end(Ending ending) {
+        settings.onEnd().accept(requestGaveUp.getAsBoolean() ? Ending.of(Kind.ABANDONED) : ending);
     }
 }

@@ -80,8 +80,8 @@ final class CheckingAdapter implements HandlerAdapter, Ordered {
         if (handler instanceof HandlerMethod chosen
                 && result.getHandler() instanceof HandlerMethod ran
                 && !ran.getMethod().equals(chosen.getMethod())) {
-            response.markFailed();
             GuardException refusal = response.handlersRefusal();
+            response.markFailed(refusal);
             if (refusal != null) {
                 return refusals.answer(exchange, refusal, result).then(Mono.empty());
             }
@@ -91,13 +91,13 @@ final class CheckingAdapter implements HandlerAdapter, Ordered {
         if (theirs != null) {
             result.setExceptionHandler((same, error) -> failed(same, error, theirs));
         }
-        return Mono.just(result);
+        return Mono.just(response.watch(result));
     }
 
     /** Takes refusals first, so that a catch-all {@code @ExceptionHandler} does not see them. */
     private Mono<HandlerResult> failed(
             ServerWebExchange exchange, Throwable error, DispatchExceptionHandler otherwise) {
-        ExchangeView.of(exchange).response().markFailed();
+        ExchangeView.of(exchange).response().markFailed(error);
         return refusals.isRefusal(error)
                 ? refusals.answer(exchange, error).then(Mono.empty())
                 : otherwise.handleError(exchange, error);

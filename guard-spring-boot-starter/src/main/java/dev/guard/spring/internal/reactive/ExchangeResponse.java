@@ -1,4 +1,8 @@
 package dev.guard.spring.internal.reactive;
+import org.springframework.web.reactive.DispatchExceptionHandler;
+import org.springframework.web.reactive.HandlerResult;
+import java.util.function.Supplier;
+import java.util.function.Consumer;
 
 import dev.guard.GuardException;
 import dev.guard.spring.internal.request.HandlerMethods;
@@ -13,7 +17,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -22,13 +25,15 @@ import reactor.core.publisher.Mono;
 public final class ExchangeResponse implements ResponseView {
     private final ServerWebExchange exchange;
     private final Map<String, String> exposedHeaders = new ConcurrentHashMap<>();
-    private final Queue<Runnable> onSuccess = new ConcurrentLinkedQueue<>();
+    private final Queue<Consumer<End>> onEnd = new ConcurrentLinkedQueue<>();
     private final Queue<CompletableFuture<?>> pending = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean watching = new AtomicBoolean();
     private final AtomicInteger dispatches = new AtomicInteger();
     private volatile @Nullable Object handler;
     private volatile boolean awaitsResult;
     private volatile boolean failed;
+    private volatile @Nullable Throwable error;
+    private volatile Supplier<@Nullable Object> result = () -> null;
     private volatile @Nullable GuardException handlersRefusal;
 
     ExchangeResponse(ServerWebExchange exchange) {
@@ -52,9 +57,39 @@ public final class ExchangeResponse implements ResponseView {
         awaitsResult = false;
     }
 
-    /** Notes an exception, which an exception handler may yet answer with status 200. */
-    public void markFailed() {
+    /** Notes an exception, which an exception handler may yet answer with status 200. It is null if WebFlux hides it. */
+    public void markFailed(@Nullable Throwable thrown) {
         failed = true;
+        if (error == null) {
+            error = thrown;
+        }
+    }
+
+    /** Returns the handler's result, or an equal one that shows its value here, if anything waits for the request's end. */
+    HandlerResult watch(HandlerResult handled) {
+        if (onEnd.isEmpty()) {
+            return handled;
+        }
+        Object value = noting(handled.getReturnValue());
+        HandlerResult copy = new HandlerResult(
+                handled.getHandler(), value, handled.getReturnTypeSource(), handled.getBindingContext());
+        DispatchExceptionHandler onError = handled.getExceptionHandler();
+        return onError == null ? copy : copy.setExceptionHandler(onError);
+    }
+
+    private @Nullable Object noting(@Nullable Object value) {
+        if (value instanceof Mono<?> later) {
+            return later.doOnNext(this::note);
+        } else if (value instanceof CompletableFuture<?> later) {
+            result = () -> later.isCompletedExceptionally() ? null : later.getNow(null);
+        } else {
+            note(value);
+        }
+        return value;
+    }
+
+    private void note(@Nullable Object value) {
+        result = () -> value;
     }
 
     @Override
@@ -83,14 +118,14 @@ public final class ExchangeResponse implements ResponseView {
     }
 
     @Override
-    public boolean hasErrorStatus() {
+    public int status() {
         HttpStatusCode status = exchange.getResponse().getStatusCode();
-        return status != null && status.value() >= HttpStatus.BAD_REQUEST.value();
+        return status == null ? NONE.status() : status.value();
     }
 
     @Override
-    public void onSuccess(Runnable action) {
-        onSuccess.add(action);
+    public void onEnd(Consumer<End> action) {
+        onEnd.add(action);
         watch();
     }
 
@@ -121,9 +156,11 @@ public final class ExchangeResponse implements ResponseView {
     /** Waiting here for a refund means that the client's next request sees it. */
     private Mono<Void> finish() {
         addExposedHeaders(exchange.getResponse().getHeaders());
-        boolean succeeded = !failed && !awaitsResult && !hasErrorStatus();
-        for (Runnable action = onSuccess.poll(); succeeded && action != null; action = onSuccess.poll()) {
-            action.run();
+        End end = error == null && (failed || awaitsResult)
+                ? End.afterUnknownError(status())
+                : new End(status(), handler, result.get(), error);
+        for (Consumer<End> action = onEnd.poll(); end != null && action != null; action = onEnd.poll()) {
+            action.accept(end);
         }
         return pending.isEmpty()
                 ? Mono.empty()

@@ -47,7 +47,7 @@ public final class GuardWebFilter implements WebFilter, Ordered {
                         refusals::isRefusal,
                         refusal -> refuse(exchange, refusal).thenReturn(false))
                 .flatMap(passed -> passed ? chain.filter(exchange).contextWrite(view::addTo) : Mono.empty())
-                .doOnError(error -> view.response().markFailed())
+                .doOnError(error -> view.response().markFailed(error))
                 .contextWrite(context -> context.put(RequestView.class, view));
     }
 

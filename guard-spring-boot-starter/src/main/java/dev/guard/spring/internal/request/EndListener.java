@@ -1,9 +1,5 @@
 package dev.guard.spring.internal.request;
 
-import dev.guard.internal.support.Causes;
-import java.io.InterruptedIOException;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the work behind one result, which may run long after the method has returned. Its methods may block. */
@@ -26,13 +22,4 @@ public interface EndListener {
 
     /** The work's end will not be seen, because its subscriber or its request has stopped waiting. */
     void abandoned();
-
-    /** Whether an error only says that someone stopped waiting. The work may still have had its effect. */
-    static boolean isGivingUp(Throwable error) {
-        return Causes.of(error)
-                .anyMatch(cause -> cause instanceof TimeoutException
-                        || cause instanceof CancellationException
-                        || cause instanceof InterruptedException
-                        || cause instanceof InterruptedIOException);
-    }
 }

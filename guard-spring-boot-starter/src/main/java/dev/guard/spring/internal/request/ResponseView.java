@@ -1,4 +1,8 @@
 package dev.guard.spring.internal.request;
+import org.springframework.web.method.HandlerMethod;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
+import java.util.function.BiPredicate;
 
 import dev.guard.GuardException;
 import java.lang.reflect.Method;
@@ -12,15 +16,34 @@ public interface ResponseView {
     /** Sets headers, and lets the scripts of a page that CORS admits read them. */
     default void setExposedHeaders(Map<String, String> headers) {}
 
-    /** Whether the status so far is 400 or above. */
-    default boolean hasErrorStatus() {
-        return false;
+    /**
+     * How a request was answered.
+     *
+     * @param result what the handler gave in the end; null if that was nothing, or was not seen
+     * @param error what was thrown, even if an exception handler has answered it with status 200
+     */
+    record End(int status, @Nullable Object handler, @Nullable Object result, @Nullable Throwable error) {
+
+        /** Whether the handler is a method of a class that passes this test. */
+        public boolean handlerIs(BiPredicate<Method, Class<?>> test) {
+            return handler instanceof HandlerMethod method && test.test(method.getMethod(), method.getBeanType());
+        }
+
+        /** The end after an exception that the web stack hides. It is null unless the status rules out a timeout. */
+        public static @Nullable End afterUnknownError(int status) {
+            return status / 100 == 4 ? new End(status, null, null, null) : null;
+        }
     }
 
-    /** Runs an action once the request has been answered with no exception and no error status, and otherwise never. */
-    default void onSuccess(Runnable action) {}
+    /** The status so far. */
+    default int status() {
+        return Answer.OK;
+    }
 
-    /** Whether it is written on an event loop. An action for {@link #onSuccess} must then not block. */
+    /** Runs an action once the request has been answered. It never does if the end is in doubt, as after a timeout. */
+    default void onEnd(Consumer<End> action) {}
+
+    /** Whether it is written on an event loop. An action for {@link #onEnd} must then not block. */
     default boolean isNonBlocking() {
         return false;
     }

@@ -1,4 +1,10 @@
 package dev.guard.spring.internal.servlet;
+import org.springframework.web.servlet.function.RenderingResponse;
+import org.springframework.web.servlet.function.EntityResponse;
+import org.springframework.web.servlet.view.RedirectView;
+import org.springframework.http.HttpStatusCode;
+import java.util.concurrent.CompletionStage;
+import dev.guard.spring.internal.request.Answer;
 
 import dev.guard.internal.support.Causes;
 import dev.guard.spring.internal.request.EndListener;
@@ -33,13 +39,23 @@ public final class MvcResults {
 
     private MvcResults() {}
 
-    public static boolean hasErrorStatus(@Nullable Object result) {
+    /** Null for a result that is not one of Spring MVC's own. */
+    public static @Nullable Answer read(@Nullable Object result) {
         if (result instanceof ModelAndView page) {
-            return page.getStatus() != null && page.getStatus().isError();
+            HttpStatusCode status = page.getStatus();
+            boolean named = status == null && page.isReference();
+            return new Answer(
+                    status == null ? Answer.OK : status.value(), page, named || page.getView() instanceof RedirectView);
+        } else if (result instanceof ServerResponse response && !(result instanceof AsyncServerResponse)) {
+            int status = response.statusCode().value();
+            if (response instanceof EntityResponse<?> body) {
+                return body.entity() instanceof CompletionStage
+                        ? Answer.unseen(status)
+                        : new Answer(status, body.entity());
+            }
+            return response instanceof RenderingResponse ? new Answer(status, response, true) : new Answer(status, null);
         }
-        return result instanceof ServerResponse response
-                && !(result instanceof AsyncServerResponse)
-                && response.statusCode().isError();
+        return result instanceof RedirectView ? new Answer(Answer.OK, result, true) : null;
     }
 
     public static boolean endsLater(Object result) {

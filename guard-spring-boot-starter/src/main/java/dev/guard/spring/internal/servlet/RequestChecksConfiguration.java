@@ -35,4 +35,10 @@ public final class RequestChecksConfiguration {
     static LastBodyAdvice guardLastBodyAdvice() {
         return new LastBodyAdvice();
     }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ResultSpy guardResultSpy() {
+        return new ResultSpy();
+    }
 }

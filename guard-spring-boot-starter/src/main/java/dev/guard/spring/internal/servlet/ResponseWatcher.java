@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.servlet;
+import dev.guard.spring.internal.request.ResponseView.End;
 
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -9,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 import org.springframework.web.context.request.async.WebAsyncManager;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.servlet.DispatcherServlet;
@@ -18,9 +18,10 @@ import org.springframework.web.servlet.DispatcherServlet;
 final class ResponseWatcher {
     private static final String ATTRIBUTE = ResponseWatcher.class.getName();
 
-    private final List<Runnable> onSuccess = new ArrayList<>();
+    private final List<Consumer<End>> onEnd = new ArrayList<>();
     private final List<Consumer<@Nullable Object>> onAsyncResult = new ArrayList<>();
     private boolean returned;
+    private @Nullable Object result;
     private final TimeoutWatcher timeouts;
 
     private ResponseWatcher(HttpServletRequest request) {
@@ -41,8 +42,8 @@ final class ResponseWatcher {
         return (ResponseWatcher) request.getAttribute(ATTRIBUTE);
     }
 
-    void onSuccess(Runnable action) {
-        onSuccess.add(action);
+    void onEnd(Consumer<End> action) {
+        onEnd.add(action);
     }
 
     /** The action gets the value or the error with which MVC resumes the request, on the container's thread. */
@@ -54,7 +55,12 @@ final class ResponseWatcher {
         return timeouts.gaveUp();
     }
 
+    void handlerGave(@Nullable Object value) {
+        result = value;
+    }
+
     void dispatchBegan(HttpServletRequest request) {
+        result = null;
         WebAsyncManager async = WebAsyncUtils.getAsyncManager(request);
         if (async.hasConcurrentResult()) {
             List<Consumer<@Nullable Object>> due = List.copyOf(onAsyncResult);
@@ -65,8 +71,8 @@ final class ResponseWatcher {
 
     /** The status is final now. Acting before the body is sent means that the client's next request sees the refund. */
     void bodyIsDue(HttpServletRequest request, HttpServletResponse response) {
-        if (isOutermost(request) && !hadException(request)) {
-            finish(response);
+        if (isOutermost(request)) {
+            finish(request, response);
         }
     }
 
@@ -80,27 +86,35 @@ final class ResponseWatcher {
             return;
         }
         request.removeAttribute(ATTRIBUTE);
-        if (thrown != null || !returned || hadException(request)) {
-            return;
-        }
-        if (request.isAsyncStarted()) {
+        Throwable error = thrown != null ? thrown : handledException(request);
+        if (error != null) {
+            tell(new End(response.getStatus(), null, null, error));
+        } else if (!returned) {
+            tell(End.afterUnknownError(response.getStatus()));
+        } else if (request.isAsyncStarted()) {
             request.getAsyncContext().addListener(new OwnAsyncContext(request, response));
         } else {
-            finish(response);
+            finish(request, response);
         }
     }
 
-    private void finish(HttpServletResponse response) {
-        List<Runnable> due = List.copyOf(onSuccess);
-        onSuccess.clear();
-        if (!gaveUp() && response.getStatus() < HttpStatus.BAD_REQUEST.value()) {
-            due.forEach(Runnable::run);
+    private void finish(HttpServletRequest request, HttpServletResponse response) {
+        Dispatch dispatch = Dispatch.of(request);
+        Object handler = dispatch == null ? null : dispatch.handler();
+        tell(new End(response.getStatus(), handler, result, handledException(request)));
+    }
+
+    private void tell(@Nullable End end) {
+        List<Consumer<End>> due = List.copyOf(onEnd);
+        onEnd.clear();
+        if (end != null && !gaveUp()) {
+            due.forEach(action -> action.accept(end));
         }
     }
 
     /** An exception handler may have answered with status 200, here or after a forward. */
-    private static boolean hadException(HttpServletRequest request) {
-        return request.getAttribute(DispatcherServlet.EXCEPTION_ATTRIBUTE) != null;
+    private static @Nullable Throwable handledException(HttpServletRequest request) {
+        return (Throwable) request.getAttribute(DispatcherServlet.EXCEPTION_ATTRIBUTE);
     }
 
     private static boolean isOutermost(HttpServletRequest request) {
@@ -122,8 +136,8 @@ final class ResponseWatcher {
 
         @Override
         public void onComplete(AsyncEvent event) {
-            if (!broken && !hadException(request)) {
-                finish(response);
+            if (!broken) {
+                finish(request, response);
             }
         }
 

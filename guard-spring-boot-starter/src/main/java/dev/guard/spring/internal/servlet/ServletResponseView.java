@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.servlet;
+import java.util.function.Consumer;
 
 import dev.guard.spring.internal.request.HandlerMethods;
 import dev.guard.spring.internal.request.ResponseView;
@@ -7,7 +8,6 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.lang.reflect.Method;
 import java.util.Map;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatus;
 
 /** A servlet response, as the rules see it. */
 final class ServletResponseView implements ResponseView {
@@ -36,13 +36,13 @@ final class ServletResponseView implements ResponseView {
     }
 
     @Override
-    public boolean hasErrorStatus() {
-        return liveness.read(() -> response.getStatus() >= HttpStatus.BAD_REQUEST.value(), () -> false);
+    public int status() {
+        return liveness.read(response::getStatus, NONE::status);
     }
 
     @Override
-    public void onSuccess(Runnable action) {
-        liveness.write(() -> ResponseWatcher.of(request).onSuccess(action));
+    public void onEnd(Consumer<End> action) {
+        liveness.write(() -> ResponseWatcher.of(request).onEnd(action));
     }
 
     @Override

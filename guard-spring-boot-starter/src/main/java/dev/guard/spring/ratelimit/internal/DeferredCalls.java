@@ -30,7 +30,7 @@ public interface DeferredCalls {
      *
      * @param caller the request to go by if the subscriber's context has none
      */
-    Object defer(ProxyMethodInvocation call, MethodRules limits, RequestView caller, Rest<Enforcer.Charged> rest);
+    Object defer(ProxyMethodInvocation call, MethodRules limits, RequestView caller, Rest<Settlement> rest);
 
     /** As {@link #defer}, for a lease. It is released if the subscriber leaves before the method is called. */
     Object deferUntilLeased(

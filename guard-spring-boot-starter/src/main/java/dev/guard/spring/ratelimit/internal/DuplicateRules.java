@@ -1,4 +1,6 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.aop.ResultJudge;
+import dev.guard.spring.internal.aop.Interest;
 
 import dev.guard.duplicates.internal.Duplicates;
 import dev.guard.ratelimit.OnStoreFailure;
@@ -6,8 +8,6 @@ import dev.guard.spring.annotation.RejectDuplicates;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
-import dev.guard.spring.internal.aop.CallOutcome;
-import dev.guard.spring.internal.aop.Coroutines;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import java.lang.reflect.Method;
@@ -49,6 +49,10 @@ public final class DuplicateRules {
                 if (isOn(method)) {
                     any = true;
                     SetupMistakes.of(beans).check(() -> on(method, type));
+                    String where = "@RejectDuplicates on " + type.getName() + "." + method.getName();
+                    SetupMistakes.of(beans)
+                            .check(() -> ResultJudge.of(beans)
+                                    .requireReadableResult(method, type, where, Interest.EFFECT));
                 }
             }
         }
@@ -103,12 +107,7 @@ public final class DuplicateRules {
 
     private void checkItsEndIsSeen(Method method, String where) {
         MethodRules.checkProxyCanIntercept(method, where, "Remove the modifier.");
-        if (CallOutcome.isHiddenBy(method.getReturnType())) {
-            throw new SetupException(
-                    where + " cannot tell when a " + method.getReturnType().getSimpleName() + " ends.",
-                    "Return the result itself, or a CompletableFuture.");
-        }
-        Coroutines.requireVisibleEnd(method, where);
+        ResultJudge.requireVisibleEnd(method, where);
     }
 
     private Duration windowOf(RejectDuplicates annotation, String where) {

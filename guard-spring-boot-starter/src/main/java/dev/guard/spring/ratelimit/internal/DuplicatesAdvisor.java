@@ -1,4 +1,5 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.aop.Interest;
 
 import dev.guard.GuardException;
 import dev.guard.duplicates.internal.Duplicates;
@@ -6,12 +7,10 @@ import dev.guard.duplicates.internal.Lease;
 import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.aop.AnnotationScanner;
-import dev.guard.spring.internal.aop.AsyncResults;
 import dev.guard.spring.internal.aop.CallOutcome;
 import dev.guard.spring.internal.aop.GuardAdvisor;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
-import dev.guard.spring.internal.request.ResponseView;
 import java.lang.reflect.Method;
 import java.util.Objects;
 import java.util.Optional;
@@ -62,7 +61,7 @@ public final class DuplicatesAdvisor extends GuardAdvisor {
                     request,
                     begin,
                     (laterCall, laterRequest, lease, rest) ->
-                            proceed(laterCall, laterRequest.response(), lease, rest, true));
+                            proceed(laterCall, laterRequest, lease, rest, true));
         }
         Lease lease;
         try {
@@ -72,33 +71,25 @@ public final class DuplicatesAdvisor extends GuardAdvisor {
         }
         return proceed(
                 call,
-                request.response(),
+                request,
                 lease,
                 call::proceed,
                 request.response().isNonBlocking());
     }
 
     private @Nullable Object proceed(
-            ProxyMethodInvocation call, ResponseView response, Lease lease, CallOutcome.Work rest, boolean nonBlocking)
+            ProxyMethodInvocation call, RequestView request, Lease lease, CallOutcome.Work rest, boolean nonBlocking)
             throws Throwable {
-        CallOutcome outcome = new CallOutcome(call.getMethod(), AsyncResults.ALL, response, ended -> {
-            // The caller waits for the end, so that a repeat of a failed call finds the key free.
-            CompletableFuture<?> end = ended.hadNoEffect(hasInnerHalf(call)) ? lease.release() : lease.keep();
-            if (nonBlocking) {
-                response.sendAfter(end);
-            } else {
-                end.join();
-            }
-        });
-        outcome.whenInDoubt(() -> {
-            var unused = lease.keep();
-        });
-        setInnerHalf(call, body -> {
-            outcome.watchTransaction();
-            return outcome.aroundBody(body::proceed);
-        });
         try {
-            return outcome.aroundCall(rest);
+            return follow(call, request, Interest.EFFECT, rest, ended -> {
+                // The caller waits for the end, so that a repeat of a failed call finds the key free.
+                CompletableFuture<?> end = ended.hadNoEffect() ? lease.release() : lease.keep();
+                if (nonBlocking) {
+                    request.response().sendAfter(end);
+                } else if (!ended.wasAbandoned()) {
+                    end.join();
+                }
+            });
         } finally {
             lease.awaitResult();
         }

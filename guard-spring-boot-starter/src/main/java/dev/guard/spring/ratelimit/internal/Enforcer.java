@@ -1,4 +1,5 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.aop.ResultJudge;
 
 import dev.guard.GuardException;
 import dev.guard.ratelimit.AsyncTokenBuckets;
@@ -8,7 +9,6 @@ import dev.guard.ratelimit.Quota;
 import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
-import dev.guard.spring.internal.request.ResponseView;
 import dev.guard.spring.ratelimit.internal.RateLimitProperties.Headers;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,20 +17,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.slf4j.LoggerFactory;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Charges a call to its limits, all in one decision. */
 public final class Enforcer {
-    /**
-     * What an admitted call has paid.
-     *
-     * @param onlyIfFailed the part of {@code all} that limits on failures took, to be passed to {@link #succeeded} on success
-     */
-    public record Charged(List<Quota> all, List<Quota> onlyIfFailed) {
-        private static final Charged NOTHING = new Charged(List.of(), List.of());
-    }
-
     /** What a call has to pay, and the rule behind each bucket. */
     private record Bill(List<Charge> charges, Map<String, Rule> byBucket) {}
 
@@ -38,13 +28,15 @@ public final class Enforcer {
     private final Supplier<AsyncTokenBuckets> asyncBuckets;
     private final ResolvedLimits limits;
     private final Headers headers;
+    private final ResultJudge results;
 
     /** @param newLimiter called once, on first use, since an application with no limits needs no store */
-    public Enforcer(Supplier<Limiter> newLimiter, ResolvedLimits limits, Headers headers) {
+    public Enforcer(Supplier<Limiter> newLimiter, ResolvedLimits limits, Headers headers, ResultJudge results) {
         this.buckets = SingletonSupplier.of(newLimiter);
         this.asyncBuckets = SingletonSupplier.of(() -> limiter().async());
         this.limits = limits;
         this.headers = headers;
+        this.results = results;
     }
 
     /** The limiter itself. The public bean may be a proxy round it, or a test's mock. */
@@ -54,6 +46,10 @@ public final class Enforcer {
 
     public AsyncTokenBuckets asyncLimiter() {
         return asyncBuckets.get();
+    }
+
+    ResultJudge results() {
+        return results;
     }
 
     ResolvedLimits limits() {
@@ -66,25 +62,29 @@ public final class Enforcer {
      * @param oncePerRequest whether these limits stand on a route, which one request may be dispatched to again
      * @throws GuardException if the call is refused
      */
-    public Charged admit(List<Rule> rules, Call call, boolean oncePerRequest) {
+    public Settlement admit(List<Rule> rules, Call call, boolean oncePerRequest) {
         Bill bill = billFor(rules, call, oncePerRequest);
         return bill.charges().isEmpty()
-                ? Charged.NOTHING
-                : judge(buckets.get().tryAcquire(bill.charges()), bill.byBucket(), call);
+                ? settlementOf(List.of(), call, false)
+                : settlementOf(judge(buckets.get().tryAcquire(bill.charges()), bill.byBucket(), call), call, false);
     }
 
     /**
      * As {@link #admit}, without blocking. The future gives the last step, which sets the headers and throws a refusal, so
      * that the caller can run it on the request's own thread.
      */
-    public CompletableFuture<Supplier<Charged>> admitAsync(List<Rule> rules, Call call, boolean oncePerRequest) {
+    public CompletableFuture<Supplier<Settlement>> admitAsync(List<Rule> rules, Call call, boolean oncePerRequest) {
         Bill bill = billFor(rules, call, oncePerRequest);
         return bill.charges().isEmpty()
-                ? CompletableFuture.completedFuture(() -> Charged.NOTHING)
+                ? CompletableFuture.completedFuture(() -> settlementOf(List.of(), call, true))
                 : asyncBuckets
                         .get()
                         .tryAcquire(bill.charges())
-                        .thenApply(decision -> () -> judge(decision, bill.byBucket(), call));
+                        .thenApply(decision -> () -> settlementOf(judge(decision, bill.byBucket(), call), call, true));
+    }
+
+    private Settlement settlementOf(List<Quota> paid, Call call, boolean async) {
+        return new Settlement(this, paid, call.request(), async);
     }
 
     private Bill billFor(List<Rule> rules, Call call, boolean oncePerRequest) {
@@ -100,14 +100,10 @@ public final class Enforcer {
         return new Bill(charges, byBucket);
     }
 
-    private Charged judge(Decision decision, Map<String, Rule> byBucket, Call call) {
-        List<Quota> refundable = new ArrayList<>();
+    private List<Quota> judge(Decision decision, Map<String, Rule> byBucket, Call call) {
         List<Quota> visible = new ArrayList<>();
         for (Quota quota : decision.quotas()) {
             boolean failuresOnly = quota.charge().limit().failuresOnly();
-            if (failuresOnly) {
-                refundable.add(quota);
-            }
             // The count of a limit on failures is not final yet, and would tell a guesser how many tries are left.
             if (!quota.charge().limit().shadow() && (!failuresOnly || quota.exceeded())) {
                 visible.add(quota);
@@ -120,39 +116,7 @@ public final class Enforcer {
             Quota exceeded = decision.refusedBy().orElseThrow();
             throw ruleOf(exceeded, byBucket).worded(refusal, exceeded);
         }
-        return new Charged(decision.quotas(), refundable);
-    }
-
-    /** Gives back what {@link #admit} returned. */
-    public void refund(List<Quota> quotas) {
-        if (!quotas.isEmpty()) {
-            buckets.get().refund(Decision.of(quotas));
-        }
-    }
-
-    /** As {@link #refund}, without blocking. The response waits for it. */
-    public void refundAsync(List<Quota> quotas, ResponseView response) {
-        if (!quotas.isEmpty()) {
-            sendAfter(asyncBuckets.get().refund(Decision.of(quotas)), response);
-        }
-    }
-
-    /** Refunds the limits on failures, and fills those that have {@code resetOnSuccess}. */
-    public void succeeded(List<Quota> onlyIfFailed) {
-        buckets.get().succeeded(Decision.of(onlyIfFailed));
-    }
-
-    /** As {@link #succeeded}, without blocking. The response waits for it. */
-    public void succeededAsync(List<Quota> onlyIfFailed, ResponseView response) {
-        sendAfter(asyncBuckets.get().succeeded(Decision.of(onlyIfFailed)), response);
-    }
-
-    private static void sendAfter(CompletableFuture<?> refund, ResponseView response) {
-        response.sendAfter(refund.whenComplete((done, failure) -> {
-            if (failure != null) {
-                LoggerFactory.getLogger(Enforcer.class).error("A refund failed, so its tokens stay spent", failure);
-            }
-        }));
+        return decision.quotas();
     }
 
     /** Notes the bucket on the request's receipt. True for a forward or the like whose request has paid it. */

@@ -1,21 +1,15 @@
 package dev.guard.spring.ratelimit.internal;
 
 import dev.guard.GuardException;
-import dev.guard.ratelimit.Quota;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.aop.AnnotationScanner;
-import dev.guard.spring.internal.aop.AsyncResults;
 import dev.guard.spring.internal.aop.CallOutcome;
 import dev.guard.spring.internal.aop.GuardAdvisor;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
-import dev.guard.spring.internal.request.ResponseView;
 import java.lang.reflect.Method;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Pointcut;
@@ -56,65 +50,22 @@ public final class LimitAdvisor extends GuardAdvisor {
         MethodRules limits = rules.get().on(call.getMethod(), beanClass);
         DeferredCalls later = deferred.get().orElse(null);
         if (later != null && later.defers(call.getMethod())) {
-            return later.defer(
-                    call,
-                    limits,
-                    request,
-                    (laterCall, laterRequest, charged, rest) ->
-                            proceed(laterCall, laterRequest.response(), charged, rest, true));
+            return later.defer(call, limits, request, this::proceed);
         }
-        ResponseView response = request.response();
-        return proceed(call, response, admit(limits, call, request), call::proceed, response.isNonBlocking());
+        return proceed(call, request, admit(limits, call, request), call::proceed);
     }
 
     private @Nullable Object proceed(
-            ProxyMethodInvocation call,
-            ResponseView response,
-            Enforcer.Charged charged,
-            CallOutcome.Work rest,
-            boolean nonBlocking)
-            throws Throwable {
-        Consumer<List<Quota>> refund =
-                nonBlocking ? quotas -> enforcer.get().refundAsync(quotas, response) : enforcer.get()::refund;
-        Consumer<List<Quota>> succeeded =
-                nonBlocking ? quotas -> enforcer.get().succeededAsync(quotas, response) : enforcer.get()::succeeded;
-        boolean countsFailures = !charged.onlyIfFailed().isEmpty();
-        Runnable onSuccess =
-                countsFailures ? onSuccess(() -> succeeded.accept(charged.onlyIfFailed()), call, response) : () -> {};
-        CallOutcome outcome = new CallOutcome(
-                call.getMethod(), countsFailures ? AsyncResults.ALL : AsyncResults.NONE, response, ended -> {
-                    if (ended.succeeded()) {
-                        onSuccess.run();
-                    } else if (ended.mustWaitInLine() || (ended.wasTurnedAway() && hasInnerHalf(call))) {
-                        refund.accept(charged.all());
-                    }
-                });
-        setInnerHalf(call, body -> outcome.aroundBody(body::proceed));
-        return outcome.aroundCall(rest);
+            ProxyMethodInvocation call, RequestView request, Settlement paid, CallOutcome.Work rest) throws Throwable {
+        return follow(call, request, paid.interest(), rest, paid::settleCall);
     }
 
-    private Enforcer.Charged admit(MethodRules limits, ProxyMethodInvocation call, RequestView request) {
+    private Settlement admit(MethodRules limits, ProxyMethodInvocation call, RequestView request) {
         try {
             return enforcer.get()
                     .admit(limits.rules(), new Call(call.getArguments(), request), limits.isRequestMapping());
         } catch (GuardException refusal) {
             throw refusing(refusal, call, request);
         }
-    }
-
-    /** A view, an advice or {@code @ResponseStatus} may set a handler's status later, so its response must succeed too. */
-    private static Runnable onSuccess(Runnable refund, ProxyMethodInvocation call, ResponseView response) {
-        if (!response.isAnsweredBy(
-                call.getMethod(), Objects.requireNonNull(call.getThis()).getClass())) {
-            return refund;
-        }
-        AtomicBoolean oneHasSucceeded = new AtomicBoolean();
-        Runnable refundAfterBoth = () -> {
-            if (oneHasSucceeded.getAndSet(true)) {
-                refund.run();
-            }
-        };
-        response.onSuccess(refundAfterBoth);
-        return refundAfterBoth;
     }
 }

@@ -1,4 +1,9 @@
 package dev.guard.spring.ratelimit.internal;
+import org.springframework.web.method.HandlerMethod;
+import java.util.List;
+import dev.guard.spring.internal.routes.Mapping;
+import dev.guard.spring.internal.Route;
+import dev.guard.spring.internal.aop.ResultJudge;
 
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.routes.RouteTable;
@@ -22,6 +27,7 @@ public final class LimitPathsCheck {
         RouteTable routes = new RouteTable(context);
         for (PathRule limit : PathRule.allOf(rules, mistakes)) {
             String property = limit.property("paths");
+            routes.routes().forEach(route -> mistakes.check(() -> checkItsResult(route, limit, context)));
             for (PathPattern parsed : limit.patterns()) {
                 String pattern = parsed.getPatternString();
                 if (!routes.checkSigns(property, pattern, mistakes)
@@ -41,6 +47,22 @@ public final class LimitPathsCheck {
                                     + " guard.rate-limit.ignore-unmatched-names.");
                 }
             }
+        }
+    }
+
+    /** Boot's own handlers, such as the error page, report failure by their status. */
+    private static void checkItsResult(Mapping route, PathRule limit, ApplicationContext context) {
+        Set<String> methods = route.method().equals(Route.ANY_METHOD) ? Set.of() : Set.of(route.method());
+        HandlerMethod handler = route.handler();
+        if (handler != null
+                && !handler.getBeanType().getName().startsWith("org.springframework.boot.")
+                && limit.covers(route.path(), methods)) {
+            ResultJudge.of(context)
+                    .requireReadableResult(
+                            handler.getMethod(),
+                            handler.getBeanType(),
+                            "The limit " + limit.rule().limit().name() + " on " + route.name(),
+                            MethodRules.needOf(List.of(limit.rule())));
         }
     }
 }

@@ -1,4 +1,5 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.aop.ResultJudge;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.ratelimit.internal.Limiter;
@@ -29,7 +30,12 @@ public final class LimitStartupCheck implements SetupCheck {
         for (Class<?> type : AnnotationScanner.beanClasses(beans)) {
             for (Method method : AnnotationScanner.methodsOf(type)) {
                 if (!LimitAnnotations.on(method, type).isEmpty()) {
-                    mistakes.check(() -> rules.on(method, type));
+                    mistakes.check(() -> ResultJudge.of(beans)
+                            .requireReadableResult(
+                                    method,
+                                    type,
+                                    MethodRules.where(method, type),
+                                    MethodRules.needOf(rules.on(method, type).rules())));
                 }
             }
         }

@@ -1,4 +1,6 @@
 package dev.guard.spring.ratelimit.internal;
+import dev.guard.spring.internal.aop.ResultJudge;
+import dev.guard.spring.internal.aop.Interest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,8 +10,6 @@ import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
-import dev.guard.spring.internal.aop.CallOutcome;
-import dev.guard.spring.internal.aop.Coroutines;
 import dev.guard.spring.ratelimit.internal.RuleCompiler.Place;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -32,7 +32,7 @@ public record MethodRules(List<Rule> rules, boolean isRequestMapping) {
     static MethodRules of(
             Method method, Class<?> type, RuleCompiler compiler, Function<String, LimitSettings> settingsByName) {
         Class<?> owner = ownerOf(method, type);
-        String where = "@RateLimiter on " + owner.getName() + "." + method.getName();
+        String where = where(method, type);
         List<Rule> rules = new ArrayList<>();
         Set<List<String>> unconditional = new HashSet<>();
         SetupMistakes mistakes = new SetupMistakes();
@@ -106,15 +106,20 @@ public record MethodRules(List<Rule> rules, boolean isRequestMapping) {
             throw new SetupException(
                     where + " has " + rules.size() + " limits.", "Use at most " + TokenBuckets.MOST_CHARGES + ".");
         }
-        if (rules.stream().noneMatch(Rule::failuresOnly)) {
-            return;
+        if (needOf(rules) != Interest.ADMISSION) {
+            ResultJudge.requireVisibleEnd(method, where);
         }
-        Coroutines.requireVisibleEnd(method, where);
-        if (CallOutcome.isHiddenBy(method.getReturnType())) {
-            throw new SetupException(
-                    where + " counts failures only, but cannot tell whether a "
-                            + method.getReturnType().getSimpleName() + " fails.",
-                    "Return the result itself, or a CompletableFuture.");
+    }
+
+    /** The most that any of these limits must know of a call's end. */
+    static Interest needOf(List<Rule> rules) {
+        if (rules.stream().anyMatch(Rule::failuresOnly)) {
+            return Interest.SUCCESS;
         }
+        return rules.stream().anyMatch(Rule::successesOnly) ? Interest.EFFECT : Interest.ADMISSION;
+    }
+
+    static String where(Method method, Class<?> type) {
+        return "@RateLimiter on " + ownerOf(method, type).getName() + "." + method.getName();
     }
 }

@@ -53,7 +53,6 @@ import org.springframework.web.servlet.View;
 import org.springframework.web.servlet.function.ServerResponse;
 import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
-import org.springframework.web.servlet.view.RedirectView;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -161,7 +160,7 @@ class CallOutcomeTest {
                                 : (View) (model, request, response) -> response.sendError(status)),
                 Named.of(
                         "forward",
-                        status -> status < 400 ? new RedirectView("/home") : new ModelAndView("forward:/denied")));
+                        status -> status < 400 ? page(200) : new ModelAndView("forward:/denied")));
         return Stream.concat(
                 values.flatMap(value ->
                         Stream.of("/guess/", "/service/guess/", "/path/guess/").map(route -> arguments(route, value))),
@@ -255,7 +254,7 @@ class CallOutcomeTest {
     }
 
     static Stream<Arguments> gatedWays() {
-        return everyWayOn("/buy/", "/service/buy/").filter(pair -> pair.get()[1] != Way.FUTURE);
+        return everyWayOn("/buy/", "/service/buy/");
     }
 
     @ParameterizedTest
@@ -294,10 +293,12 @@ class CallOutcomeTest {
     }
 
     @Test
-    void aFutureIsAPlainValueToAGate() {
+    void cancellingTheFutureThatTheCallerGotCancelsTheMethodsOwnAndKeepsTheToken() throws Exception {
         open();
-        assertThat(get("/buy/", () -> Way.FUTURE.of(CallOutcomeTest::decline)).body())
-                .isEqualTo("failed");
+        CompletableFuture<Object> own = new CompletableFuture<>();
+        Counter.BODIES.put(key, () -> own);
+        ((CompletableFuture<?>) service.buy(key)).cancel(true);
+        assertThat(own).isCancelled();
         assertThat(sold()).isOne();
     }
 

@@ -1,4 +1,6 @@
 package dev.guard.spring.ratelimit.internal.config;
+import dev.guard.spring.internal.aop.config.EndingsConfiguration;
+import dev.guard.spring.internal.aop.ResultJudge;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.ratelimit.AsyncTokenBuckets;
@@ -49,6 +51,7 @@ import org.springframework.util.function.SingletonSupplier;
 @EnableConfigurationProperties(RateLimitProperties.class)
 @Import({
     ProxyCreatorRegistrar.class,
+    EndingsConfiguration.class,
     RequestChecksConfiguration.class,
     ReactiveLimitsConfiguration.class,
     DuplicatesConfiguration.class
@@ -116,7 +119,7 @@ public final class GuardRateLimitAutoConfiguration {
                         properties.localStoreSize(),
                         expressions.zone(),
                         Realm.of(context.getEnvironment()));
-        return new Enforcer(limiter, new ResolvedLimits(resolver), properties.headers());
+        return new Enforcer(limiter, new ResolvedLimits(resolver), properties.headers(), ResultJudge.of(context));
     }
 
     @Bean

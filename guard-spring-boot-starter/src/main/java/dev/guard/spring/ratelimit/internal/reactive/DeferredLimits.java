@@ -1,4 +1,7 @@
 package dev.guard.spring.ratelimit.internal.reactive;
+import dev.guard.spring.ratelimit.internal.Settlement;
+import dev.guard.spring.internal.aop.Interest;
+import dev.guard.spring.internal.aop.Errors;
 
 import dev.guard.duplicates.internal.Lease;
 import dev.guard.spring.internal.aop.CallOutcome;
@@ -104,26 +107,14 @@ final class DeferredLimits implements DeferredCalls, BlockingAdvice {
 
     @Override
     public Object defer(
-            ProxyMethodInvocation call, MethodRules limits, RequestView caller, Rest<Enforcer.Charged> rest) {
+            ProxyMethodInvocation call, MethodRules limits, RequestView caller, Rest<Settlement> rest) {
         return forEachSubscriber(
                 call,
                 caller,
                 request -> Waits.of(() -> enforcer.admitAsync(
                                 limits.rules(), new Call(call.getArguments(), request), limits.isRequestMapping()))
                         .map(Supplier::get)
-                        .map(charged -> {
-                            // Only a limit on failures has its result followed. Any other must still not charge for a
-                            // place in a gate's line.
-                            Runnable refund = () -> enforcer.refundAsync(charged.all(), request.response());
-                            return invoke(
-                                    call,
-                                    request,
-                                    charged,
-                                    rest,
-                                    result -> charged.onlyIfFailed().isEmpty()
-                                            ? refundingWaiters(result, refund)
-                                            : result);
-                        }));
+                        .map(paid -> invoke(call, request, paid, rest, result -> refundingWaiters(result, paid))));
     }
 
     @Override
@@ -179,10 +170,14 @@ final class DeferredLimits implements DeferredCalls, BlockingAdvice {
         }
     }
 
-    private static Publisher<Object> refundingWaiters(Publisher<Object> result, Runnable refund) {
-        Predicate<Throwable> waits = CallOutcome::saysToWaitInLine;
+    /** A plain limit does not follow its call's result, but must still not charge for a place in a gate's line. */
+    private static Publisher<Object> refundingWaiters(Publisher<Object> result, Settlement paid) {
+        if (paid.interest() != Interest.ADMISSION) {
+            return result;
+        }
+        Predicate<Throwable> waits = Errors::saysToWaitInLine;
         return result instanceof Mono<Object> one
-                ? one.doOnError(waits, error -> refund.run())
-                : Flux.from(result).doOnError(waits, error -> refund.run());
+                ? one.doOnError(waits, error -> paid.refundAll())
+                : Flux.from(result).doOnError(waits, error -> paid.refundAll());
     }
 }

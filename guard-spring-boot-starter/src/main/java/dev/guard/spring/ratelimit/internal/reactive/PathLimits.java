@@ -1,4 +1,5 @@
 package dev.guard.spring.ratelimit.internal.reactive;
+import dev.guard.spring.ratelimit.internal.Settlement;
 
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.expression.Call;
@@ -42,12 +43,7 @@ final class PathLimits implements ExchangeCheck {
         ExchangeView view = ExchangeView.of(exchange);
         return Waits.of(() -> enforcer.admitAsync(matching, Call.of(view), true))
                 .map(Supplier::get)
-                .doOnNext(charged -> {
-                    if (!charged.onlyIfFailed().isEmpty()) {
-                        view.response()
-                                .onSuccess(() -> enforcer.succeededAsync(charged.onlyIfFailed(), view.response()));
-                    }
-                })
+                .doOnNext(Settlement::settleWhenAnswered)
                 .then();
     }
 }

@@ -1,6 +1,5 @@
 package dev.guard.spring.ratelimit.internal.servlet;
 
-import dev.guard.ratelimit.Quota;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
@@ -48,9 +47,6 @@ public final class PathLimits implements RequestCheck {
             return;
         }
         RequestView view = new ServletRequestView(request, response);
-        List<Quota> refundable = enforcer.admit(matching, Call.of(view), true).onlyIfFailed();
-        if (!refundable.isEmpty()) {
-            view.response().onSuccess(() -> enforcer.succeeded(refundable));
-        }
+        enforcer.admit(matching, Call.of(view), true).settleWhenAnswered();
     }
 }

@@ -1,4 +1,7 @@
 package dev.guard.spring.session.internal.config;
+import dev.guard.spring.internal.aop.CurrentRequest;
+import dev.guard.spring.internal.aop.CallNotes;
+import java.util.concurrent.CompletableFuture;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.session.AsyncSessions;
@@ -76,6 +79,11 @@ final class SessionsConfiguration {
         public void changed(SessionEvent event) {
             own.forEach(listener -> listener.changed(event));
             context.publishEvent(event);
+        }
+
+        @Override
+        public void loginBegan(CompletableFuture<?> login) {
+            CallNotes.loginBegan(CurrentRequest.get(), login);
         }
 
         @Override

@@ -1,4 +1,7 @@
 package dev.guard.spring.session.internal.reactive;
+import dev.guard.spring.internal.reactive.ExchangeView;
+import dev.guard.spring.internal.aop.CallNotes;
+import java.util.concurrent.CompletableFuture;
 
 import dev.guard.Refusal;
 import dev.guard.session.AsyncSessions;
@@ -29,7 +32,13 @@ final class RequestSessions implements ReactiveSessions {
 
     @Override
     public Mono<Tokens> login(Login login) {
-        return Waits.of(() -> sessions.login(login)).flatMap(cookie::issued);
+        return Mono.deferContextual(context -> Waits.of(() -> {
+                    CompletableFuture<Tokens> tokens = sessions.login(login);
+                    // The thread may know nothing of the request, whose limits on failures must learn of this.
+                    CallNotes.loginBegan(ExchangeView.in(context), tokens);
+                    return tokens;
+                }))
+                .flatMap(cookie::issued);
     }
 
     @Override

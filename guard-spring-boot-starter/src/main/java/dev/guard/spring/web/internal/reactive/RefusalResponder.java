@@ -86,7 +86,7 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
         if (refusal == null || response.isCommitted()) {
             return Mono.error(error);
         }
-        ExchangeView.of(exchange).response().markFailed();
+        ExchangeView.of(exchange).response().markFailed(error);
         prepare(response, refusal);
         Mono<Void> formatted = Mono.defer(() -> wordings.of(refusal, exchange))
                 .flatMap(message -> send(format.format(refusal, message, exchange), response));
@@ -117,7 +117,7 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
 
     /** Gives an error that is no refusal to the {@code @ExceptionHandler} that the application has for it. */
     Mono<Void> passOn(ServerWebExchange exchange, Throwable error) {
-        ExchangeView.of(exchange).response().markFailed();
+        ExchangeView.of(exchange).response().markFailed(error);
         return handlers.handle(exchange, error, methods -> Optional.ofNullable(methods.resolveMethodByThrowable(error)))
                 .orElseGet(() -> Mono.error(error));
     }

@@ -1,0 +1,148 @@
+package dev.guard.spring.internal.aop;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.core.MethodParameter;
+import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ReflectionUtils;
+
+/** Knows the results in which applications report a failure with no exception and no error status. */
+final class ResultShapes {
+    private static final Set<String> VERDICTS = Set.of("code", "success");
+    private static final Set<String> CONTENTS = Set.of("message", "msg", "data");
+
+    /** A map with more entries holds data, and is not worth reading through. */
+    private static final int LARGEST_ENVELOPE = 64;
+
+    private static final Pattern GETTER = Pattern.compile("^(get|is)(?=[A-Z])");
+    private static final Pattern JSON_VERDICT = Pattern.compile("\"(code|success)\"\\s*:");
+
+    /** These types are named as text, since their libraries are optional. */
+    private static final Set<String> HOLDERS = Set.of(
+            "org.springframework.http.HttpEntity",
+            "org.springframework.web.context.request.async.DeferredResult",
+            "org.springframework.web.context.request.async.WebAsyncTask");
+
+    private static final Set<String> VIEWS = Set.of(
+            "org.springframework.web.servlet.ModelAndView",
+            "org.springframework.web.servlet.View",
+            "org.springframework.web.reactive.result.view.Rendering",
+            "org.springframework.web.reactive.result.view.View");
+
+    private static final Set<String> JSON_TREES = Set.of(
+            "com.fasterxml.jackson.databind.JsonNode", "tools.jackson.databind.JsonNode", "com.google.gson.JsonObject");
+
+    private static final ClassValue<Boolean> IS_ENVELOPE = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            return !type.getName().startsWith("java.") && namesAnEnvelope(propertiesOf(type));
+        }
+    };
+
+    private ResultShapes() {}
+
+    /** The declared type of what a method gives in the end, inside any future, publisher or entity. */
+    static Class<?> declaredBy(Method method, Class<?> beanClass) {
+        // A parameter, unlike the method, knows what a suspend function returns.
+        MethodParameter result = new MethodParameter(method, -1).withContainingClass(beanClass);
+        ResolvableType type = ResolvableType.forMethodParameter(result);
+        while (holdsAValue(type.toClass()) && type.hasGenerics()) {
+            type = type.getGeneric(0);
+        }
+        return type.toClass();
+    }
+
+    private static boolean holdsAValue(Class<?> type) {
+        return Stream.of(Future.class, CompletionStage.class, Callable.class, Optional.class)
+                        .anyMatch(holder -> holder.isAssignableFrom(type))
+                || isOneOf(HOLDERS, type)
+                || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null;
+    }
+
+    /** Whether it has {@code code} or {@code success} beside a message or data. */
+    static boolean isEnvelope(Class<?> type) {
+        return IS_ENVELOPE.get(type);
+    }
+
+    static boolean isView(Class<?> type) {
+        return isOneOf(VIEWS, type);
+    }
+
+    /** Whether text that this method returns is the name of a view, and not a body. */
+    static boolean namesViews(Method method, Class<?> beanClass) {
+        String responseBody = "org.springframework.web.bind.annotation.ResponseBody";
+        var onMethod = AnnotationScanner.annotationsOn(method);
+        var onClass = AnnotationScanner.annotationsOn(beanClass);
+        return onMethod.isPresent("org.springframework.web.bind.annotation.RequestMapping")
+                && !onMethod.isPresent(responseBody)
+                && !onClass.isPresent(responseBody)
+                && !method.getGenericReturnType().getTypeName().matches(".*\\.(Http|Response)Entity\\b.*");
+    }
+
+    /** For a value that no declared type gave away. It does not try to read what the value says. */
+    static boolean mayReportAFailure(Object value) {
+        if (value instanceof Map<?, ?> map) {
+            return map.size() <= LARGEST_ENVELOPE && hasAVerdict(map);
+        } else if (value instanceof CharSequence || isOneOf(JSON_TREES, value.getClass())) {
+            String text = value.toString().stripLeading();
+            return text.startsWith("redirect:")
+                    || (text.startsWith("{") && JSON_VERDICT.matcher(text).find());
+        }
+        return value.equals(false) || isEnvelope(value.getClass());
+    }
+
+    /** Kotlin's {@code Result} is a value class: a failure is passed bare, or in a box whose text tells it. */
+    static boolean isKotlinFailure(Object value) {
+        return value.getClass().getName().startsWith("kotlin.Result")
+                && value.toString().startsWith("Failure(");
+    }
+
+    /** A lone {@code code} that is text may be a coupon's. One that is a number is a status. */
+    private static boolean hasAVerdict(Map<?, ?> map) {
+        Set<String> names = new HashSet<>();
+        for (Map.Entry<?, ?> entry : map.entrySet()) {
+            String name = String.valueOf(entry.getKey()).toLowerCase(Locale.ROOT);
+            if (VERDICTS.contains(name) && (entry.getValue() instanceof Number || entry.getValue() instanceof Boolean)) {
+                return true;
+            }
+            names.add(name);
+        }
+        return namesAnEnvelope(names);
+    }
+
+    private static boolean namesAnEnvelope(Set<String> names) {
+        return !Collections.disjoint(names, VERDICTS) && !Collections.disjoint(names, CONTENTS);
+    }
+
+    private static Set<String> propertiesOf(Class<?> type) {
+        Set<String> names = new HashSet<>();
+        ReflectionUtils.doWithFields(
+                type,
+                field -> names.add(field.getName().toLowerCase(Locale.ROOT)),
+                field -> !Modifier.isStatic(field.getModifiers()));
+        for (Method method : type.getMethods()) {
+            if (method.getParameterCount() == 0 && !Modifier.isStatic(method.getModifiers())) {
+                names.add(GETTER.matcher(method.getName()).replaceFirst("").toLowerCase(Locale.ROOT));
+            }
+        }
+        return names;
+    }
+
+    private static boolean isOneOf(Set<String> classNames, Class<?> type) {
+        return classNames.contains(type.getName())
+                || Stream.concat(Stream.<Class<?>>ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
+                        .anyMatch(parent -> isOneOf(classNames, parent));
+    }
+}
