@@ -92,6 +92,26 @@ open class Routes(private val service: Service, private val gates: Gates) {
     }
 }
 
+data class Reply(val code: Int, val message: String)
+
+@RestController
+open class Enveloped {
+    @GetMapping("/guess/{key}/{code}")
+    @TwoGuesses
+    open suspend fun guess(@PathVariable key: String, @PathVariable code: Int): Reply {
+        delay(5)
+        return Reply(code, "as asked")
+    }
+
+    @GetMapping("/flow/{key}/{code}")
+    @TwoGuesses
+    open fun guessInFlow(@PathVariable key: String, @PathVariable code: Int): Flow<Reply> = flow { emit(Reply(code, "")) }
+
+    @GetMapping("/result/{key}/{code}")
+    @TwoGuesses
+    open fun guessInResult(@PathVariable key: String, @PathVariable code: Int): Any = runCatching { check(code == 200) }
+}
+
 open class InATransaction {
     @SeckillGate(key = "tea")
     @Transactional

@@ -41,6 +41,11 @@ class DuplicateCallsTest {
             return work.get();
         }
 
+        @RejectDuplicates(key = "#id", within = "1h")
+        Object send(String id, Supplier<?> work) {
+            return work.get();
+        }
+
         /** With no window, a refusal shows that the lease is still held. */
         @RejectDuplicates(key = "#id", within = "0s")
         Object poll(String id, Supplier<?> work) {
@@ -132,13 +137,15 @@ class DuplicateCallsTest {
     }
 
     @Test
-    void aFutureHoldsTheKeyUntilItFails() {
+    void aFutureHoldsTheKeyUntilItFailsAndLongerIfItsMethodHasCommitted() {
         CompletableFuture<String> future = new CompletableFuture<>();
+        payments.send("future", () -> future);
         payments.pay("future", () -> future);
-        assertThat(mayPay("future")).isFalse();
+        assertThat(Race.outcome(() -> payments.send("future", () -> "sent"))).isEqualTo("duplicate_request");
 
         future.completeExceptionally(new IllegalStateException());
-        assertThat(mayPay("future")).isTrue();
+        assertThat(payments.send("future", () -> "sent")).isEqualTo("sent");
+        assertThat(mayPay("future")).isFalse();
     }
 
     @Test

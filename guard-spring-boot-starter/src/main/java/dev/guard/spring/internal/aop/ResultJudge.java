@@ -121,7 +121,7 @@ public final class ResultJudge {
         Class<?> type = method.getReturnType();
         if (Future.class.isAssignableFrom(type) && !CompletionStage.class.isAssignableFrom(type)) {
             throw new SetupException(
-                    where + " cannot tell when a " + type.getSimpleName() + " ends, or whether it fails.",
+                    where + " cannot tell whether a " + type.getSimpleName() + " fails, or when it ends.",
                     "Return the result itself, or a CompletableFuture.");
         }
         Coroutines.requireVisibleEnd(method, where);

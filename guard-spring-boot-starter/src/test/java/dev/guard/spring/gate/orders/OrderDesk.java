@@ -1,4 +1,5 @@
 package dev.guard.spring.gate.orders;
+import org.springframework.http.ResponseEntity;
 
 import com.baomidou.dynamic.datasource.annotation.DSTransactional;
 import dev.guard.spring.GuardContext;
@@ -42,6 +43,13 @@ class OrderDesk {
             spendOn = WrongAnswer.class)
     public void plain(Order order, Runnable body) {
         body.run();
+    }
+
+    @SeckillGate(key = "#key", member = "ann")
+    @DSTransactional
+    public ResponseEntity<String> declineInDsTransaction(String key, Runnable body) {
+        body.run();
+        return ResponseEntity.status(402).body("declined");
     }
 
     @SeckillGate(each = "#keys", key = "#{each}", member = "ann", payWithin = "1h")

@@ -76,6 +76,17 @@ class OrdersUnderDynamicDatasourceTest extends OrdersContract {
     }
 
     @Test
+    void aFailureThatIsReturnedRollsTheOrderBackAndStillReachesTheCaller() {
+        String key = open(1, spec -> spec);
+
+        assertThat(desk.declineInDsTransaction(key, this::saveOrder).getBody()).isEqualTo("declined");
+
+        assertThat(claims(key)).isEmpty();
+        assertThat(orders(key)).isEmpty();
+        assertThat(gates.status(key).held()).isZero();
+    }
+
+    @Test
     void callsInsideOneTransactionCommitOrRollBackWithIt() {
         String outer = open(9, spec -> spec);
         String inner = open(9, spec -> spec);

@@ -1,4 +1,6 @@
 package dev.guard.spring.internal.aop;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.guard.spring.FailureDetector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -159,6 +161,27 @@ class KotlinTest {
             assertThat(flux.http().get("/maybe").body()).isEqualTo("nobody");
             assertThat(ann.get("/maybe").body()).isEqualTo("ann");
             assertThat(ann.get("/admin").code()).isEqualTo("forbidden");
+        }
+    }
+
+    @Test
+    void anEnvelopeNeedsADetectorWhichThenJudgesItsValue() throws Exception {
+        Class<?> routes = kotlin.loadClass("example.Enveloped");
+        assertThatThrownBy(() -> with(kotlin, WebApp.of(routes).with("logging.level.root=off")::start))
+                .hasMessageContainingAll("Enveloped.guess must", "Enveloped.guessInFlow must", "r.getCode() != 200");
+
+        FailureDetector detector = result -> result.toString().startsWith("Reply(code=500");
+        try (WebApp flux = with(
+                kotlin, WebApp.of(routes).withBean(FailureDetector.class, () -> detector).onWebFlux()::start)) {
+            for (String route : List.of("guess", "flow", "result")) {
+                assertThat(Stream.of(200, 200, 200, 500, 500, 200))
+                        .as(route)
+                        .map(code -> flux.http()
+                                        .get("/" + route + "/" + route + "/" + code)
+                                        .status()
+                                == 429)
+                        .containsExactly(false, false, false, false, false, true);
+            }
         }
     }
 
