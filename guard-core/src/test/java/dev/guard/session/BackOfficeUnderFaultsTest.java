@@ -37,8 +37,8 @@ class BackOfficeUnderFaultsTest {
     /** A script goes to Redis once the future for its name has completed. */
     private volatile Function<String, CompletableFuture<?>> way = script -> AT_ONCE;
 
-    private final Sessions sessions =
-            new Setup().on(Backend.redis(new KeysApart(), store.keyPrefix(), clock, Observer.NONE));
+    private final Backend node = Backend.redis(new KeysApart(), store.keyPrefix(), clock, Observer.NONE);
+    private final Sessions sessions = new Setup().on(node);
 
     private final class KeysApart implements ScriptRunner {
         @Override
@@ -59,6 +59,7 @@ class BackOfficeUnderFaultsTest {
 
     @AfterEach
     void closeStore() {
+        node.close();
         store.close();
     }
 

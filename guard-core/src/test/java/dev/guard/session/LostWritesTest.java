@@ -33,6 +33,11 @@ class LostWritesTest {
     @AutoClose
     private final TestStore store = TestStore.on(transport);
 
+    @AutoClose
+    private final TestStore sendingTwice = TestStore.on((script, withSource, keys, args) -> transport
+            .eval(script, withSource, keys, args)
+            .thenCompose(lost -> transport.eval(script, withSource, keys, args)));
+
     private final ManualClock clock = new ManualClock();
     private final Setup setup = new Setup();
     private final List<Sessions> nodes = new ArrayList<>();
@@ -230,10 +235,7 @@ class LostWritesTest {
 
     @Test
     void aChangeThatArrivedTwiceIsStillReplayed() {
-        Sessions sessions = joined(setup.on(TestStore.on((script, withSource, keys, args) -> transport
-                        .eval(script, withSource, keys, args)
-                        .thenCompose(lost -> transport.eval(script, withSource, keys, args)))
-                .node(clock)));
+        Sessions sessions = joined(setup.on(sendingTwice.node(clock)));
         List<Tokens> tokens =
                 IntStream.range(0, 4).mapToObj(user -> sessions.login(Login.of(user))).toList();
         saveSnapshot();

@@ -21,6 +21,8 @@ public final class TestStore implements AutoCloseable {
     private final String keyPrefix = "guard:" + created.incrementAndGet() + ":";
     private final List<RedisScriptRunner> runners = new CopyOnWriteArrayList<>();
 
+    private final List<Backend> nodes = new CopyOnWriteArrayList<>();
+
     private TestStore(@Nullable RedisTransport transport) {
         this.transport = transport;
     }
@@ -63,11 +65,14 @@ public final class TestStore implements AutoCloseable {
         RedisScriptRunner runner =
                 new RedisScriptRunner(through, keyPrefix, Duration.ofSeconds(20), Sharded.AUTO, Observer.NONE);
         runners.add(runner);
-        return Backend.redis(runner, keyPrefix, clock, Observer.NONE);
+        Backend node = Backend.redis(runner, keyPrefix, clock, Observer.NONE);
+        nodes.add(node);
+        return node;
     }
 
     @Override
     public void close() {
+        nodes.forEach(Backend::close);
         runners.forEach(RedisScriptRunner::close);
     }
 }

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the features of one node share: the way to Redis if there is one, a clock, and an observer for metrics. */
-public final class Backend {
+public final class Backend implements AutoCloseable {
     private final @Nullable ScriptRunner redis;
     private final String keyPrefix;
     private final Clock clock;
@@ -18,6 +18,8 @@ public final class Backend {
     private final List<Runnable> clearers = new CopyOnWriteArrayList<>();
 
     private final List<Consumer<Duration>> timeSkippers = new CopyOnWriteArrayList<>();
+
+    private final List<Runnable> closers = new CopyOnWriteArrayList<>();
 
     private volatile Consumer<String> keptCheck = what -> {};
 
@@ -69,6 +71,17 @@ public final class Backend {
     /** Sets who is told of each {@link #mustKeep}. */
     public void onMustKeep(Consumer<String> check) {
         keptCheck = check;
+    }
+
+    /** Registers how to end work that would go on in the background for ever. */
+    public void onClose(Runnable closer) {
+        closers.add(closer);
+    }
+
+    /** It leaves the way to Redis open, since that has another owner. */
+    @Override
+    public void close() {
+        closers.forEach(Runnable::run);
     }
 
     /** Registers how to forget a memory store or a cache. */

@@ -5,7 +5,6 @@ import dev.guard.internal.redis.Reply;
 import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.internal.support.Scheduler;
 import dev.guard.session.internal.Master.Trust;
-import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -45,11 +44,11 @@ final class Recovery {
         backend.observer().watchJournal(journal::size, journal::bytes);
     }
 
-    /** The polls end once nothing uses the result. */
     static Recovery start(Backend backend, ScriptRunner redis) {
         Recovery recovery = new Recovery(backend, redis);
-        WeakReference<Recovery> whileUsed = new WeakReference<>(recovery);
-        new Scheduler("guard-session-journal", TICK, () -> tick(whileUsed.get())).runWithin(Duration.ZERO);
+        Scheduler ticks = new Scheduler("guard-session-journal", TICK, recovery::tick);
+        backend.onClose(ticks::close);
+        ticks.runWithin(Duration.ZERO);
         return recovery;
     }
 
@@ -108,15 +107,7 @@ final class Recovery {
         return trust != null && sentAt - trust.since() >= 0 && !mayBeAnother ? trust : null;
     }
 
-    private static @Nullable Duration tick(@Nullable Recovery recovery) {
-        if (recovery == null) {
-            return null;
-        }
-        recovery.tick();
-        return TICK;
-    }
-
-    private void tick() {
+    private Duration tick() {
         journal.forgetOld();
         if (masters.found().isEmpty()) {
             var unused = masters.search();
@@ -129,6 +120,7 @@ final class Recovery {
         if (masters.found().stream().anyMatch(Master::hidesItsId)) {
             resendRecent();
         }
+        return TICK;
     }
 
     /**

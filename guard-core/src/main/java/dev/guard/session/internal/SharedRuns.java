@@ -1,6 +1,5 @@
 package dev.guard.session.internal;
 
-import dev.guard.internal.support.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,8 @@ final class SharedRuns {
     }
 
     private void start(CompletableFuture<Void> asked) {
-        var unused = Futures.start(job).whenComplete((done, failure) -> {
+        // As a stage, the job cannot throw past this point and leave it running for ever, not even an OutOfMemoryError.
+        var unused = CompletableFuture.completedFuture(job).thenCompose(Supplier::get).whenComplete((done, failure) -> {
             CompletableFuture<Void> waiting;
             synchronized (this) {
                 waiting = next;

@@ -1,6 +1,7 @@
 package dev.guard.spring.actuate.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Gates;
@@ -108,6 +109,31 @@ class MetersTest {
             }
             assertThat(meters.getMeters())
                     .noneMatch(meter -> meter.getId().toString().contains("private"));
+        }
+    }
+
+    @Test
+    void theJournalShowsItsSizeItsReplaysAndItsDrops() {
+        try (RedisServer redis = RedisServer.start();
+                WebApp app = Actuator.app(Office.class)
+                        .withRedis(redis, "meters:")
+                        .with(Actuator.SECRET, "guard.auth.max-sessions-per=device")
+                        .start()) {
+            Sessions sessions = app.bean(Sessions.class);
+            MeterRegistry meters = app.bean(MeterRegistry.class);
+            for (int device = 0; device < 260; device++) {
+                sessions.login(Login.of("ann").device("device " + device));
+            }
+            assertThat(meters.get("guard.journal.changes").gauge().value()).isEqualTo(256);
+            assertThat(meters.get("guard.journal.bytes").gauge().value()).isBetween(100_000.0, 200_000.0);
+            assertThat(meters.get("guard.journal.dropped").tag("kind", "replacement").counter().count())
+                    .isEqualTo(4);
+            Counter replayed = meters.get("guard.journal.replayed").counter();
+            assertThat(replayed.count()).isZero();
+
+            redis.commands().flushall();
+
+            await().until(() -> replayed.count() >= 256);
         }
     }
 
