@@ -52,6 +52,10 @@ public final class Benchmark {
             new LiveHolds(stage).print();
             System.exit(0);
         }
+        if (ROWS.equals("streams")) {
+            new Streams(stage).print();
+            System.exit(0);
+        }
         if (ROWS.equals("waiting-room")) {
             new LongLine(stage).print();
             System.exit(0);

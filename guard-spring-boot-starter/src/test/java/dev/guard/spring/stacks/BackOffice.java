@@ -1,4 +1,5 @@
 package dev.guard.spring.stacks;
+import org.springframework.web.context.request.async.DeferredResult;
 
 import dev.guard.session.GuardUser;
 import dev.guard.session.Login;
@@ -108,6 +109,22 @@ final class BackOffice {
             staff.kick(userId, sessionId);
         }
 
+        @GetMapping("/notices")
+        SseEmitter notices() throws IOException {
+            SseEmitter notices = new SseEmitter(0L);
+            notices.send("hello");
+            return notices;
+        }
+
+        @GetMapping("/session-end")
+        DeferredResult<String> sessionEnd(GuardUser user) {
+            DeferredResult<String> answer = new DeferredResult<>(25_000L, "live");
+            SessionWatch watch = staff.watch(user, why -> answer.setResult(why.code()));
+            answer.onCompletion(watch::close);
+            return answer;
+        }
+
+        /** A stream may be watched too, although it needs no watch. */
         @GetMapping("/events")
         SseEmitter events(GuardUser user) throws IOException {
             SseEmitter events = new SseEmitter(0L);

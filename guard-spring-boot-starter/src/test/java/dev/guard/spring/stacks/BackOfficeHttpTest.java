@@ -1,4 +1,5 @@
 package dev.guard.spring.stacks;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -280,10 +281,10 @@ class BackOfficeHttpTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"servlet", "webflux"})
-    void anEventStreamClosesWhenTheOtherNodeKicksItsUser(String stack) throws IOException {
+    @CsvSource({"servlet, /admin/notices", "servlet, /admin/events", "webflux, /admin/events"})
+    void anEventStreamClosesWhenTheOtherNodeKicksItsUser(String stack, String path) throws IOException {
         WebApp node = stack.equals("servlet") ? servlet : webFlux;
-        URLConnection stream = URI.create("http://127.0.0.1:" + node.port() + "/admin/events")
+        URLConnection stream = URI.create("http://127.0.0.1:" + node.port() + path)
                 .toURL()
                 .openConnection();
         stream.setRequestProperty("Authorization", "Bearer " + token("staff", "8"));
@@ -300,6 +301,14 @@ class BackOfficeHttpTest {
 
             assertThat(lines.lines().toList()).containsOnly("");
         }
+    }
+
+    @Test
+    void aLongPollIsAnsweredWhenItsSessionEnds() {
+        Tokens brief = sessions("staff").login(Login.of("6").ttl(Duration.ofSeconds(2)));
+
+        assertThat(answer(servlet.http().bearer(brief.accessToken()).get("/admin/session-end")))
+                .isEqualTo("session_ended");
     }
 
     @Test
