@@ -281,6 +281,12 @@
     </dependency>
     <dependency>
       <groupId>io.github.openfeign</groupId>
+      <artifactId>feign-java11</artifactId>
+      <version>${feign.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.openfeign</groupId>
       <artifactId>feign-okhttp</artifactId>
       <version>${feign.version}</version>
       <scope>test</scope>

@@ -1,4 +1,7 @@
 package dev.guard.spring.relay;
+import java.time.Duration;
+import feign.http2client.Http2Client;
+import feign.Request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -93,6 +96,12 @@ final class Clients {
         all.put("Feign on HttpURLConnection", on(new Client.Default(null, null)));
         all.put("Feign on Apache", on(new ApacheHttp5Client()));
         all.put("Feign on OkHttp", on(new OkHttpClient()));
+        Client http2 = new Http2Client(HttpClient.newBuilder()
+                .followRedirects(HttpClient.Redirect.NORMAL)
+                .connectTimeout(Duration.ofMillis(new Request.Options().connectTimeoutMillis()))
+                .build());
+        all.put("Feign on the JDK's client", on(http2));
+        all.put("Feign on the JDK's client, wrapped", on((Client) (request, options) -> http2.execute(request, options)));
         return all;
     }
 
@@ -120,7 +129,7 @@ final class Clients {
         return of(restClient().requestFactory(factory).build());
     }
 
-    private Sender on(Client client) {
+    Sender on(Client client) {
         return of(feign().client(client).target(Target.EmptyTarget.create(Api.class)));
     }
 

@@ -35,4 +35,15 @@ class ForwardedPrefixTest {
                         MockServerHttpRequest.get("http://shop/api/docs/x").contextPath("/api"), "api/"))
                 .containsExactly("/docs/x");
     }
+
+    @Test
+    void aForwardedPrefixCannotHideThatAPathLiesUnderTheBasePath() {
+        assertThat(pathsThatGuardSees(
+                        MockServerHttpRequest.get("http://shop/api/login").header("X-Forwarded-Prefix", "/"), "/api"))
+                .contains("/login");
+        assertThat(pathsThatGuardSees(
+                        MockServerHttpRequest.get("http://shop/api/x").header("X-Forwarded-Prefix", "/api/admin"),
+                        "/api"))
+                .contains("/admin/api/x");
+    }
 }

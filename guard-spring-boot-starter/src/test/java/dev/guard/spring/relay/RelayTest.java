@@ -1,4 +1,8 @@
 package dev.guard.spring.relay;
+import org.springframework.http.client.ClientHttpRequestFactory;
+import java.io.IOException;
+import feign.Response;
+import feign.Client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -340,7 +344,7 @@ class RelayTest {
 
     @Test
     void aClientWhoseRedirectsAreUnknownSendsNothing() {
-        Sender rest = clients.on((url, method) -> new UnknownRequest(url, method));
+        Sender rest = clients.on((ClientHttpRequestFactory) UnknownRequest::new);
         Sender web = Clients.of(clients.webClient()
                 .clientConnector(RelaySetupTest.jdkConnector(HttpClient.Redirect.NORMAL))
                 .build());
@@ -354,6 +358,41 @@ class RelayTest {
         assertThatThrownBy(() -> withOwnDefaults.get(listed.url("/"))).hasMessageContaining("may follow a redirect");
         assertThat(listed.seen).isEmpty();
         assertThat(web.get(stranger.url("/"))).isEqualTo(200);
+    }
+
+    /** An application's own client, which does as its library does. */
+    private static class OwnClient implements Client {
+        @Override
+        public Response execute(Request request, Request.Options options) throws IOException {
+            return new Client.Default(null, null).execute(request, new Request.Options());
+        }
+    }
+
+    private static final class ObedientClient implements Client {
+        @Override
+        public Response execute(Request request, Request.Options options) throws IOException {
+            Request.Options own =
+                    new Request.Options(Duration.ofMinutes(1), Duration.ofMinutes(1), options.isFollowRedirects());
+            return new Client.Default(null, null).execute(request, own);
+        }
+    }
+
+    @Test
+    void aFeignClientOfTheApplicationsRelaysOnlyIfItAsksWhetherToFollowARedirect() {
+        Client deaf = new OwnClient();
+        Client wrapped = deaf::execute;
+        URI away = listed.redirect(302, stranger.url("/"));
+
+        for (Client client : List.of(deaf, wrapped)) {
+            assertThatThrownBy(() -> clients.on(client).get(away))
+                    .hasMessageContainingAll("OwnClient", "may follow a redirect");
+            assertThat(clients.on(client).get(stranger.url("/"))).isEqualTo(200);
+        }
+        assertThat(listed.seen).isEmpty();
+
+        asAnn(200, () -> clients.on(new ObedientClient()).get(away));
+        assertHasBothTokens(listed.last());
+        assertHasNoToken(stranger.last());
     }
 
     @Test

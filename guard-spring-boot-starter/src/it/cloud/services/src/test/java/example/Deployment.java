@@ -12,7 +12,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
@@ -26,10 +28,13 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /**
  * Redis, the gateway's jar with one event loop and no servlet class, and in this JVM the two services and an MVC gateway.
- * All listen on loopback.
+ * Each kind of gateway runs again as it would behind a load balancer, whose part the test then plays. All listen on
+ * loopback.
  */
 final class Deployment implements AutoCloseable {
     static final Path GATEWAY_LOG = Path.of("target", "gateway.log");
+
+    private static final String BOTH = "--spring.config.import=file:src/test/resources/both-gateways.yml";
 
     private final Set<Integer> ports = new HashSet<>();
     private final List<Process> processes = new ArrayList<>();
@@ -37,6 +42,13 @@ final class Deployment implements AutoCloseable {
 
     final int gatewayPort = freePort();
     final int mvcGatewayPort = freePort();
+    /** A gateway behind a load balancer, with this {@code server.forward-headers-strategy}. */
+    record Balanced(boolean webFlux, String strategy, int port) {}
+
+    final List<Balanced> balanced = Stream.of("framework", "native", "none")
+            .limit(Boolean.getBoolean("guard.matrix") ? 3 : 1)
+            .flatMap(strategy -> Stream.of(true, false).map(webFlux -> new Balanced(webFlux, strategy, freePort())))
+            .toList();
     final int ticketsPort = freePort();
     private final int redisPort = freePort();
     private final List<String> settings = List.of(
@@ -61,42 +73,68 @@ final class Deployment implements AutoCloseable {
         String binary = System.getProperty("redis.server", "redis-server");
         redis = launch(redisLog, List.of(binary, "--bind", "127.0.0.1", "--port", "" + redisPort, "--save", ""));
         awaitLine(redis, redisLog, "Ready to accept");
-        Process gateway = launch(
+        Map<Path, Process> gateways = new LinkedHashMap<>();
+        gateways.put(
                 GATEWAY_LOG,
-                withSettings(
-                        System.getProperty("gateway.java", "java"),
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-Xms512m",
-                        "-Xmx512m",
-                        "-XX:MetaspaceSize=256m",
-                        "-XX:+AllowRedefinitionToAddDeleteMethods",
-                        "-Dreactor.netty.ioWorkerCount=1",
-                        "-jar",
-                        "../gateway/target/gateway-1.jar",
-                        "--server.port=" + gatewayPort,
-                        "--spring.profiles.active=probes",
-                        "--logging.level.org.springframework.boot.availability=debug"));
+                launchGateway(
+                        GATEWAY_LOG, List.of(BOTH, "--server.port=" + gatewayPort, "--spring.profiles.active=probes")));
+        for (Balanced gateway : balanced) {
+            if (gateway.webFlux()) {
+                Path log = Path.of("target", "gateway-" + gateway.strategy() + ".log");
+                gateways.put(log, launchGateway(log, settingsOf(gateway)));
+            }
+        }
         // The MVC gateway is on the class path of all three, and must not make a gateway of a service.
         String noGateway = ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
                 .filter(name -> name.startsWith("org.springframework.cloud.gateway."))
                 .collect(Collectors.joining(",", "--spring.autoconfigure.exclude=", ""));
-        run("tickets", noGateway, Tickets.class, TicketsProbes.class);
-        orders = run("orders", noGateway, Orders.class, OrdersProbes.class, OrdersProbes.Clients.class);
-        run("mvc-gateway", "--server.port=" + mvcGatewayPort, MvcGateway.class);
-        awaitLine(gateway, GATEWAY_LOG, "ACCEPTING_TRAFFIC");
+        run("tickets", List.of(noGateway), Tickets.class, TicketsProbes.class);
+        orders = run("orders", List.of(noGateway), Orders.class, OrdersProbes.class, OrdersProbes.Clients.class);
+        run("mvc-gateway", List.of(BOTH, "--server.port=" + mvcGatewayPort), MvcGateway.class);
+        balanced.stream()
+                .filter(gateway -> !gateway.webFlux())
+                .forEach(gateway -> run("mvc-gateway", settingsOf(gateway), MvcGateway.class));
+        for (Map.Entry<Path, Process> gateway : gateways.entrySet()) {
+            awaitLine(gateway.getValue(), gateway.getKey(), "ACCEPTING_TRAFFIC");
+        }
     }
 
-    private ConfigurableApplicationContext run(String name, String setting, Class<?>... sources) {
-        List<String> arguments = withSettings("--spring.config.name=" + name, "--logging.level.root=warn", setting);
+    private static List<String> settingsOf(Balanced gateway) {
+        return List.of(
+                BOTH,
+                "--server.port=" + gateway.port(),
+                "--server.forward-headers-strategy=" + gateway.strategy(),
+                "--spring.cloud.gateway.server.webflux.trusted-proxies=127\\.0\\.0\\.1",
+                "--spring.cloud.gateway.server.webmvc.trusted-proxies=127\\.0\\.0\\.1",
+                "--guard.rate-limit.trusted-proxies=127.0.0.1");
+    }
+
+    private Process launchGateway(Path log, List<String> own) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                System.getProperty("gateway.java", "java"),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Xms512m",
+                "-Xmx512m",
+                "-XX:MetaspaceSize=256m",
+                "-XX:+AllowRedefinitionToAddDeleteMethods",
+                "-Dreactor.netty.ioWorkerCount=1",
+                "-jar",
+                "../gateway/target/gateway-1.jar",
+                "--logging.level.org.springframework.boot.availability=debug"));
+        command.addAll(own);
+        command.addAll(settings);
+        return launch(log, command);
+    }
+
+    private ConfigurableApplicationContext run(String name, List<String> own, Class<?>... sources) {
+        List<String> arguments = new ArrayList<>(List.of("--spring.config.name=" + name, "--logging.level.root=warn"));
+        arguments.addAll(own);
+        arguments.addAll(settings);
         ConfigurableApplicationContext application =
                 new SpringApplicationBuilder(sources).run(arguments.toArray(String[]::new));
         applications.add(application);
         return application;
-    }
-
-    private List<String> withSettings(String... first) {
-        return Stream.concat(Stream.of(first), settings.stream()).toList();
     }
 
     private Process launch(Path log, List<String> command) throws IOException {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpServer;
 import dev.guard.session.Sessions;
 import dev.guard.spring.test.GuardServiceTokens;
+import example.Deployment.Balanced;
 import example.orders.Orders;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -73,6 +74,28 @@ class GatewayTest {
 
     static Stream<Integer> gateways() {
         return Stream.of(all.gatewayPort, all.mvcGatewayPort);
+    }
+
+    static List<Balanced> balanced() {
+        return all.balanced;
+    }
+
+    /** Those on which Spring reads a forwarded prefix. */
+    static Stream<Balanced> withFramework() {
+        return all.balanced.stream().filter(gateway -> gateway.strategy().equals("framework"));
+    }
+
+    /** Writes to a socket, since an HTTP client would tidy some paths and refuse some headers. */
+    private static int statusOf(int port, String path, String... headers) throws IOException {
+        StringBuilder request = new StringBuilder("GET " + path + " HTTP/1.1\r\nHost: shop\r\nConnection: close\r\n");
+        for (int i = 0; i < headers.length; i += 2) {
+            request.append(headers[i] + ": " + headers[i + 1] + "\r\n");
+        }
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.setSoTimeout(60_000);
+            socket.getOutputStream().write((request + "\r\n").getBytes(US_ASCII));
+            return Integer.parseInt(new String(socket.getInputStream().readAllBytes(), UTF_8).split(" ")[1]);
+        }
     }
 
     /** Headers come as names and values in turn. */
@@ -187,7 +210,6 @@ class GatewayTest {
         }
     }
 
-    /** It writes to a socket, since an HTTP client would tidy some of these. */
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -206,15 +228,57 @@ class GatewayTest {
                 "//trains/G1"
             })
     void aPathThatOnlyLooksPublicIsNotForwarded(String path) throws IOException {
-        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), all.gatewayPort)) {
-            socket.setSoTimeout(60_000);
-            String request = "GET /api/tickets" + path + " HTTP/1.1\r\nHost: shop\r\nConnection: close\r\n\r\n";
-            socket.getOutputStream().write(request.getBytes(US_ASCII));
+        assertThat(statusOf(all.gatewayPort, "/api/tickets" + path)).isIn(400, 401);
+        assertThat(statusOf(all.mvcGatewayPort, "/api/tickets" + path)).isIn(400, 401);
+        assertThat(arrivals).isEmpty();
+    }
 
-            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
-                    .matches("(?s)HTTP/1.1 40[01].*");
+    @ParameterizedTest
+    @MethodSource("gateways")
+    void noSpellingOfAPathGetsPastItsLimit(int gateway) throws IOException {
+        String[] user = logIn("once" + gateway);
+        assertThat(statusOf(gateway, "/api/tickets/probe/once", user)).isEqualTo(200);
+
+        for (String path : List.of(
+                "//probe/once", "/probe//once", "/probe/once/", "/probe;a/once", "/x/../probe/once", "/probe/%6Fnce")) {
+            assertThat(statusOf(gateway, "/api/tickets" + path, user)).as(path).isEqualTo(429);
+        }
+        assertThat(arrivals).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @MethodSource("withFramework")
+    void forwardingHeadersLeadAPublicRouteToNoOtherPath(Balanced gateway) throws IOException {
+        String path = "/api/tickets/trains/G1";
+
+        assertThat(statusOf(gateway.port(), path, "X-Forwarded-Prefix", "/a/b/mine?"))
+                .isEqualTo(400);
+        assertThat(statusOf(gateway.port(), path, "X-Forwarded-Prefix", "/a/b/mine"))
+                .isEqualTo(401);
+        for (String[] header : new String[][] {
+            {"X-Forwarded-Prefix", "/a/b/mine#"},
+            {"X-Forwarded-Prefix", "/%zz"},
+            {"X-Forwarded-Prefix", "/api/tickets/trains/../mine"},
+            {"X-Forwarded-Host", "shop/a/b/mine?"},
+            {"X-Forwarded-Proto", "http://shop/a/b/mine?"},
+            {"Forwarded", "host=shop/a/b/mine?"}
+        }) {
+            assertThat(statusOf(gateway.port(), path, header)).as(header[1]).isIn(400, 401);
         }
         assertThat(arrivals).isEmpty();
+    }
+
+    /** With a prefix, the WebFlux gateway has no route for this request, and the MVC gateway has. */
+    @ParameterizedTest
+    @MethodSource("withFramework")
+    void aServiceGetsOnlyThePathByWhichItsRouteWasChosen(Balanced gateway) throws IOException {
+        String[] user = logIn("gus");
+
+        int status =
+                statusOf(gateway.port(), "/api/tickets/mine", user[0], user[1], "X-Forwarded-Prefix", "/a/b/admin");
+
+        assertThat(status).isEqualTo(gateway.webFlux() ? 404 : 200);
+        assertThat(arrivals).allMatch(headers -> headers.get(":path").equals("/mine"));
     }
 
     /** Each gateway lists the tickets service in relay-to, so its own call shows that it could have added a token. */
@@ -297,11 +361,55 @@ class GatewayTest {
         assertThat(preflight.statusCode()).isEqualTo(200);
     }
 
-    @Test
-    void aServiceIsToldTheClientsAddressAndNotOneThatTheClientChose() {
-        get("/api/tickets/trains/G1", "X-Forwarded-For", "192.0.2.1");
+    @ParameterizedTest
+    @MethodSource("gateways")
+    void aServiceIsToldTheClientsAddressAndNotOneThatTheClientChose(int gateway) throws IOException {
+        String path = "/api/tickets/trains/G1";
+        statusOf(gateway, path);
+        statusOf(gateway, path, "X-Forwarded-For", "192.0.2.1", "Forwarded", "for=192.0.2.1");
+        statusOf(gateway, path, "X-Forwarded-For", "192.0.2.1", "Connection", "X-Forwarded-For");
 
-        assertThat(arrivals.get(0).get("X-Forwarded-For")).isEqualTo("127.0.0.1");
+        assertThat(arrivals).hasSize(3).allSatisfy(headers -> {
+            assertThat(headers).containsEntry("X-Forwarded-For", "127.0.0.1");
+            assertThat(headers.toString()).doesNotContain("192.0.2.1");
+        });
+    }
+
+    @ParameterizedTest
+    @MethodSource("balanced")
+    void behindALoadBalancerAServiceIsToldTheAddressThatTheBalancerSaw(Balanced gateway) throws IOException {
+        for (String[] sentAndTold : new String[][] {
+            {"198.51.100.7", "198.51.100.7"},
+            {"192.0.2.1, 198.51.100.7", "198.51.100.7"},
+            {"127.0.0.1, 198.51.100.7", "198.51.100.7"},
+            {"198.51.100.7, 127.0.0.1", "198.51.100.7"},
+            {"192.0.2.1, 2001:db8::7", "2001:db8::7"},
+            {"unknown, 198.51.100.7", "198.51.100.7"},
+            {"unknown", gateway.strategy().equals("native") && !gateway.webFlux() ? "unknown" : "127.0.0.1"}
+        }) {
+            arrivals.clear();
+
+            assertThat(statusOf(gateway.port(), "/api/tickets/trains/G1", "X-Forwarded-For", sentAndTold[0]))
+                    .as(sentAndTold[0])
+                    .isEqualTo(200);
+            assertThat(arrivals.get(0)).as(sentAndTold[0]).containsEntry("X-Forwarded-For", sentAndTold[1]);
+        }
+    }
+
+    /** Few load balancers remove this header, and Spring and Netty prefer it. */
+    @ParameterizedTest
+    @MethodSource("balanced")
+    void aClientsForwardedHeaderReachesNoServiceThroughALoadBalancer(Balanced gateway) throws IOException {
+        statusOf(
+                gateway.port(),
+                "/api/tickets/trains/G1",
+                "X-Forwarded-For",
+                "198.51.100.7",
+                "Forwarded",
+                "for=192.0.2.1;proto=http");
+
+        assertThat(arrivals.get(0)).containsEntry("X-Forwarded-For", "198.51.100.7");
+        assertThat(arrivals.get(0).toString()).doesNotContain("192.0.2.1");
     }
 
     /** The gateway and the service both have a limit of this name, with room for two. */

@@ -21,7 +21,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** What the test needs inside the tickets service. */
 @RestController
 class TicketsProbes {
-    /** The headers of each request that has arrived. */
+    /** The headers of each request that has arrived, and its path as {@code :path}. */
     static final List<Map<String, String>> arrivals = new CopyOnWriteArrayList<>();
 
     @Bean
@@ -30,6 +30,7 @@ class TicketsProbes {
             HttpServletRequest http = (HttpServletRequest) request;
             Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
             Collections.list(http.getHeaderNames()).forEach(name -> headers.put(name, http.getHeader(name)));
+            headers.put(":path", http.getRequestURI());
             arrivals.add(headers);
             chain.doFilter(request, response);
         };
@@ -40,6 +41,9 @@ class TicketsProbes {
     String user(Optional<GuardUser> user) {
         return user.map(GuardUser::id).orElse("nobody");
     }
+
+    @GetMapping({"/probe/once", "/admin/report"})
+    void forUsers() {}
 
     @GetMapping("/trains/viewer")
     @AllowAnonymous

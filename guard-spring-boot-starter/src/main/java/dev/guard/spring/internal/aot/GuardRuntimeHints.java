@@ -36,6 +36,7 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
             "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
             "org.springframework.http.HttpHeaders",
             "org.springframework.jdbc.datasource.ConnectionHolder",
+            "org.springframework.web.filter.ForwardedHeaderFilter",
             "org.springframework.web.multipart.MultipartFile",
             "org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter");
 
@@ -47,6 +48,8 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
             "org.springframework.boot.web.client.RestTemplateCustomizer",
             "org.springframework.boot.web.reactive.function.client.WebClientCustomizer",
             "org.springframework.boot.webclient.WebClientCustomizer",
+            "org.springframework.cloud.gateway.filter.headers.HttpHeadersFilter",
+            "org.springframework.cloud.gateway.server.mvc.filter.HttpHeadersFilter$RequestHttpHeadersFilter",
             "org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration",
             "org.springframework.web.reactive.function.server.RequestPredicates$Visitor",
             "org.springframework.web.reactive.function.server.RouterFunctions$Visitor",

@@ -1,67 +1,111 @@
 package dev.guard.spring.internal.expression;
+import dev.guard.spring.internal.servlet.ForwardingFilters;
+import dev.guard.spring.internal.reactive.OriginalAddresses;
 
+import dev.guard.spring.internal.Gateways;
+import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.cloud.CloudPlatform;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.ClassUtils;
 
 /**
- * Runs for each expression that reads {@code ip}. It finds the set-ups in which a client could write its own address
- * into a forwarding header, and so get a new bucket for each call.
+ * Finds the set-ups in which a client could write its own address into {@code X-Forwarded-For} or {@code Forwarded}, and
+ * so get a new bucket for each call. They matter where an expression reads {@code ip}, and at a gateway, which tells its
+ * services the address.
  */
-final class ForwardingCheck implements Runnable {
+public final class ForwardingCheck implements SetupCheck {
     private static final String STRATEGY = "server.forward-headers-strategy";
-    private static final String PROXIES = "guard.rate-limit.trusted-proxies";
-    private static final String FORGED = ", a client can choose its own ip, and an expression reads ip.";
+    private static final String NATIVE = "With " + STRATEGY + "=native, the default on a cloud platform, on ";
+    private static final String LIST_PROXIES = "List your proxies in guard.rate-limit.trusted-proxies.";
     private static final String SERVER_FACTORY = "org.springframework.boot.web.server.WebServerFactory";
 
-    private final ApplicationContext context;
+    private final ConfigurableApplicationContext context;
     private final boolean trustsProxies;
     private final Binder binder;
     private final SetupMistakes mistakes;
+    private volatile boolean readsIp;
+    private volatile boolean hasRun;
+    private volatile boolean believesAnyone;
 
-    ForwardingCheck(ApplicationContext context, boolean trustsProxies) {
+    ForwardingCheck(ConfigurableApplicationContext context, boolean trustsProxies) {
         this.context = context;
         this.trustsProxies = trustsProxies;
         this.binder = Binder.get(context.getEnvironment());
         this.mistakes = SetupMistakes.of(context);
     }
 
+    /** Notes that an expression reads {@code ip}. A lazy bean's may be seen only after the check has run. */
+    void ipIsRead() {
+        readsIp = true;
+        if (hasRun) {
+            run();
+        }
+    }
+
+    /** Whether a request's remote address may be whatever its client wrote in a header. */
+    public boolean believesAnyone() {
+        return believesAnyone;
+    }
+
     @Override
     public void run() {
-        CloudPlatform cloud = CloudPlatform.getActive(context.getEnvironment());
-        boolean byFramework = setting(STRATEGY).equalsIgnoreCase("framework");
-        boolean byServer = setting(STRATEGY).isEmpty()
-                ? cloud != null && cloud.isUsingForwardHeaders()
-                : setting(STRATEGY).equalsIgnoreCase("native");
-        String withNative = "With " + STRATEGY + "=native, the default on a cloud platform, on ";
-        String listProxies = "List your proxies in " + PROXIES + ".";
-        // WebFlux looks its dispatcher up by this name.
-        boolean webFlux = context.containsBean("webHandler");
+        hasRun = true;
+        boolean gateway = Gateways.runsIn(context.getBeanFactory());
+        if (!readsIp && !gateway) {
+            return;
+        }
+        String forged = ", a client can choose its own ip, and "
+                + (readsIp ? "an expression reads ip." : "the gateway would pass that on to its services.");
+        String reader = readerOfHeaders();
+        believesAnyone = reader != null;
 
-        if (byFramework && webFlux) {
-            mistakes.add(
-                    "With " + STRATEGY + "=framework, WebFlux believes X-Forwarded-For from anyone and then removes it,"
-                            + " so Guard cannot find the ip that an expression reads.",
-                    "Set " + STRATEGY + " to native or none. " + listProxies);
-        } else if (byServer && (runsOn("Jetty") || runsOn("Undertow"))) {
+        if (isNative() && (runsOn("Jetty") || runsOn("Undertow"))) {
             // These replace the connection's own address, so Guard cannot tell whether a proxy sent the header.
             mistakes.add(
-                    withNative + "Jetty or Undertow" + FORGED,
-                    "Set " + STRATEGY + " to none, or on Spring MVC to framework. " + listProxies);
-        } else if (trustsProxies) {
-            return;
-        } else if (byFramework) {
-            mistakes.add("With " + STRATEGY + "=framework" + FORGED, listProxies);
-        } else if (byServer && runsOn("Netty")) {
-            // Tomcat has a list of proxies of its own, which is the private addresses by default.
-            mistakes.add(withNative + "Netty" + FORGED, listProxies + " With no proxy, set " + STRATEGY + " to none.");
-        } else if (webFlux && gatewayTrustsProxies()) {
-            mistakes.add("With the gateway's trusted-proxies set" + FORGED, listProxies);
+                    NATIVE + "Jetty or Undertow" + forged,
+                    "Set " + STRATEGY + " to none or framework. " + LIST_PROXIES);
+        } else if (!trustsProxies && gatewayTrustsProxies(gateway)) {
+            mistakes.add(
+                    "The gateway has trusted-proxies and Guard has none, so either all clients have the proxy's ip, or a"
+                            + " client can choose its own ip.",
+                    LIST_PROXIES);
+        } else if (!trustsProxies && readsIp && reader != null) {
+            mistakes.add(reader + forged, LIST_PROXIES + " With no proxy, do not have these headers read.");
         }
+    }
+
+    /** What believes the headers from anyone. Tomcat does not: it has a list of proxies of its own. */
+    private @Nullable String readerOfHeaders() {
+        if (setting(STRATEGY).equalsIgnoreCase("framework")) {
+            return "With " + STRATEGY + "=framework";
+        } else if (isNative() && runsOn("Netty")) {
+            return NATIVE + "Netty";
+        } else if (isWebFlux() && OriginalAddresses.areReplaced(context)) {
+            return "With a ForwardedHeaderTransformer bean";
+        }
+        return hasServlets() && ForwardingFilters.believeAnyone(context) ? "With a ForwardedHeaderFilter bean" : null;
+    }
+
+    private boolean isNative() {
+        CloudPlatform cloud = CloudPlatform.getActive(context.getEnvironment());
+        return setting(STRATEGY).isEmpty()
+                ? cloud != null && cloud.isUsingForwardHeaders()
+                : setting(STRATEGY).equalsIgnoreCase("native");
+    }
+
+    /** WebFlux looks its dispatcher up by this name. */
+    private boolean isWebFlux() {
+        return context.containsBean("webHandler");
+    }
+
+    private boolean hasServlets() {
+        return Stream.of("jakarta.servlet.Filter", "org.springframework.web.filter.ForwardedHeaderFilter")
+                .allMatch(name -> ClassUtils.isPresent(name, context.getClassLoader()));
     }
 
     /** By the name of the factory's class, whose package differs between Boot 3 and 4. */
@@ -74,10 +118,13 @@ final class ForwardingCheck implements Runnable {
                         .anyMatch(factory -> factory.getSimpleName().contains(server));
     }
 
-    /** Spring Cloud Gateway then takes the first address in {@code X-Forwarded-For} as the remote address. */
-    private boolean gatewayTrustsProxies() {
-        return !setting("spring.cloud.gateway.server.webflux.trusted-proxies").isEmpty()
-                || !setting("spring.cloud.gateway.trusted-proxies").isEmpty();
+    /** Servlet services often share a gateway's settings. On WebFlux, these make Netty believe the first address. */
+    private boolean gatewayTrustsProxies(boolean gateway) {
+        Stream<String> kinds = isWebFlux()
+                ? Stream.of("", "server.webflux.")
+                : gateway ? Stream.of("mvc.", "server.webmvc.") : Stream.empty();
+        return kinds.anyMatch(kind ->
+                !setting("spring.cloud.gateway." + kind + "trusted-proxies").isEmpty());
     }
 
     private String setting(String name) {

@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.expression;
+import org.springframework.context.ConfigurableApplicationContext;
 
 import dev.guard.spring.internal.PropertyBinding;
 import dev.guard.spring.internal.SetupMistakes;
@@ -12,7 +13,6 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.StringUtils;
 
 /** The expression compiler that rate limits and gates share. */
 @AutoConfiguration
@@ -20,24 +20,39 @@ import org.springframework.util.StringUtils;
 public final class KeyExpressionsAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
-    KeyExpressions guardKeyExpressions(ApplicationContext context, ExpressionProperties properties) {
+    ClientAddress guardClientAddress(ApplicationContext context) {
+        SetupMistakes mistakes = SetupMistakes.of(context);
+        List<String> proxies = PropertyBinding.binder(context.getEnvironment(), mistakes)
+                .bind("guard.rate-limit.trusted-proxies", Bindable.listOf(String.class))
+                .orElseGet(List::of);
+        return mistakes.attempt(() -> new ClientAddress(proxies)).orElseGet(() -> new ClientAddress(List.of()));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    ForwardingCheck guardForwardingCheck(ConfigurableApplicationContext context, ClientAddress address) {
+        return new ForwardingCheck(context, address.hasProxies());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    KeyExpressions guardKeyExpressions(
+            ApplicationContext context,
+            ExpressionProperties properties,
+            ClientAddress address,
+            ForwardingCheck forwarding) {
         ClassLoader loader = context.getClassLoader();
         // By class rather than by kind of context, so that a web application's tests can start without a server.
         boolean servlet = ClassUtils.isPresent("jakarta.servlet.http.HttpServletRequest", loader)
                 && ClassUtils.isPresent("org.springframework.web.context.request.RequestContextHolder", loader);
         boolean webFlux = ClassUtils.isPresent("org.springframework.web.reactive.DispatcherHandler", loader);
         SetupMistakes mistakes = SetupMistakes.of(context);
-        List<String> proxies = PropertyBinding.binder(context.getEnvironment(), mistakes)
-                .bind("guard.rate-limit.trusted-proxies", Bindable.listOf(String.class))
-                .orElseGet(List::of);
-        ClientAddress address =
-                mistakes.attempt(() -> new ClientAddress(proxies)).orElseGet(() -> new ClientAddress(List.of()));
         return new KeyExpressions(
                 context,
                 loader,
                 servlet || webFlux ? address : null,
                 mistakes.attempt(properties::zoneId).orElse(ZoneOffset.UTC),
                 context.getEnvironment(),
-                new ForwardingCheck(context, proxies.stream().anyMatch(StringUtils::hasText)));
+                forwarding::ipIsRead);
     }
 }

@@ -5,6 +5,7 @@ import org.springframework.web.server.session.WebSessionIdResolver;
 import org.springframework.web.server.adapter.WebHttpHandlerBuilder;
 import org.springframework.context.ApplicationContext;
 import dev.guard.spring.internal.request.SentArguments;
+import org.springframework.http.server.PathContainer;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -13,8 +14,6 @@ import dev.guard.spring.internal.aop.CurrentRequest;
 import dev.guard.spring.internal.request.Principals;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.request.RoutedPath;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
 import java.security.Principal;
 import java.util.Locale;
 import java.util.Map;
@@ -23,7 +22,6 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.RequestPath;
-import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.LinkedCaseInsensitiveMap;
 import org.springframework.web.server.ServerWebExchange;
@@ -41,8 +39,8 @@ public final class ExchangeView implements RequestView {
 
     private static final String ATTRIBUTE = ExchangeView.class.getName();
 
-    private static final String WHOLE_PATH_ATTRIBUTE = ATTRIBUTE + ".wholePath";
-    private static final boolean NETTY =
+    private static final String OTHER_PATH_ATTRIBUTE = ATTRIBUTE + ".otherPath";
+    static final boolean NETTY =
             ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest", ExchangeView.class.getClassLoader());
 
     private final ServerWebExchange exchange;
@@ -77,12 +75,13 @@ public final class ExchangeView implements RequestView {
     public static RoutedPath pathOf(ServerWebExchange exchange) {
         RequestPath path = exchange.getRequest().getPath();
         RoutedPath own = RoutedPath.passedOn(path.pathWithinApplication(), path.value());
-        return exchange.getAttribute(WHOLE_PATH_ATTRIBUTE) == null ? own : own.alsoRoutedBy(path);
+        PathContainer other = exchange.getAttribute(OTHER_PATH_ATTRIBUTE);
+        return other == null ? own : own.alsoRoutedBy(other);
     }
 
-    /** Says that the request's context path came from the client, and that some routes match it too. */
-    public static void routeByWholePath(ServerWebExchange exchange) {
-        exchange.getAttributes().put(WHOLE_PATH_ATTRIBUTE, true);
+    /** Says that some routes match the request by another path. */
+    public static void alsoRouteBy(ServerWebExchange exchange, PathContainer path) {
+        exchange.getAttributes().put(OTHER_PATH_ATTRIBUTE, path);
     }
 
     /** The context in which the rest of the request runs. */
@@ -171,22 +170,7 @@ public final class ExchangeView implements RequestView {
 
     @Override
     public Addresses addresses() {
-        ServerHttpRequest request = exchange.getRequest();
-        String reported = textOf(request.getRemoteAddress());
-        SocketAddress peer = NETTY ? NettyRequests.peerOf(request) : null;
-        return new Addresses(
-                reported,
-                peer == null ? reported : textOf(peer),
-                HeaderAccess.lines(request.getHeaders(), "X-Forwarded-For"));
-    }
-
-    private static @Nullable String textOf(@Nullable SocketAddress address) {
-        if (!(address instanceof InetSocketAddress socket)) {
-            return null;
-        }
-        return socket.isUnresolved()
-                ? socket.getHostString()
-                : socket.getAddress().getHostAddress();
+        return OriginalAddresses.of(exchange);
     }
 
     /** Null on another server than Netty. */

@@ -17,6 +17,7 @@ public final class ClientAddress {
     private static final int IPV6_PREFIX_LENGTH = 64;
 
     private static final int MAX_ADDRESS_LENGTH = 100;
+    private static final String UNKNOWN = "unknown";
 
     /** Otherwise a range cut short, such as 10.1, would be read as the address 10.0.0.1. */
     private static final IPAddressStringParameters NO_SHORT_FORMS = new IPAddressStringParameters.Builder()
@@ -60,8 +61,22 @@ public final class ClientAddress {
 
     /** An IPv4 address, an IPv6 /64, or {@code unknown} if the container reports something else. */
     public String of(RequestView.Addresses addresses) {
-        IPAddress client = trusted.isEmpty() ? parse(addresses.reported()) : behindProxies(addresses);
-        return client == null ? "unknown" : subscriberOf(client).toCanonicalString();
+        IPAddress client = find(addresses);
+        return client == null ? UNKNOWN : subscriberOf(client).toCanonicalString();
+    }
+
+    /** The client's own address, and not its network; or {@code unknown}. */
+    public String exact(RequestView.Addresses addresses) {
+        IPAddress client = find(addresses);
+        return client == null ? UNKNOWN : client.toCanonicalString();
+    }
+
+    public boolean hasProxies() {
+        return !trusted.isEmpty();
+    }
+
+    private @Nullable IPAddress find(RequestView.Addresses addresses) {
+        return hasProxies() ? behindProxies(addresses) : parse(addresses.reported());
     }
 
     /** An IPv6 address that only carries an IPv4 client counts as that client: its /64 may be shared by millions. */

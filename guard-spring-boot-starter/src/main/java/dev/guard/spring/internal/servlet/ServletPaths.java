@@ -15,15 +15,18 @@ public final class ServletPaths {
 
     private ServletPaths() {}
 
-    /** Says that a gateway may pass this request on. */
-    public static void mayBePassedOn(HttpServletRequest request) {
-        request.setAttribute(PASSED_ON, true);
+    /** Says that a gateway may pass this request on, and gives the path that a forwarded prefix makes of it, if any. */
+    public static void mayBePassedOn(HttpServletRequest request, @Nullable PathContainer withPrefix) {
+        request.setAttribute(PASSED_ON, withPrefix == null ? true : withPrefix);
     }
 
     public static RoutedPath of(HttpServletRequest request) {
-        return request.getAttribute(PASSED_ON) == null
-                ? RoutedPath.of(parsed(request))
-                : RoutedPath.passedOn(parsed(request), request.getRequestURI());
+        Object passedOn = request.getAttribute(PASSED_ON);
+        if (passedOn == null) {
+            return RoutedPath.of(parsed(request));
+        }
+        RoutedPath own = RoutedPath.passedOn(parsed(request), request.getRequestURI());
+        return passedOn instanceof PathContainer withPrefix ? own.alsoRoutedBy(withPrefix) : own;
     }
 
     /** As {@link #of}, in a filter. Another servlet's path is the whole path within the context. */

@@ -1,4 +1,11 @@
 package dev.guard.spring.internal.expression;
+import org.springframework.boot.autoconfigure.web.embedded.EmbeddedWebServerFactoryCustomizerAutoConfiguration;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.web.server.adapter.ForwardedHeaderTransformer;
+import org.springframework.web.filter.ForwardedHeaderFilter;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.bind.annotation.GetMapping;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,9 +40,15 @@ class ForwardingCheckTest {
             netty  | server.forward-headers-strategy=NATIVE      | ''       | #{ip}     | can choose its own ip
             netty  | server.forward-headers-strategy=native      | 10.0.0.1 | #{ip}     |
             netty  | server.forward-headers-strategy=none        | ''       | #{ip}     |
-            netty  | server.forward-headers-strategy=FRAMEWORK   | 10.0.0.1 | #{ip}     | native or none
+            netty  | server.forward-headers-strategy=FRAMEWORK   | 10.0.0.1 | #{ip}     |
+            netty  | server.forward-headers-strategy=FRAMEWORK   | ''       | #{ip}     | can choose its own ip
             netty  | spring.cloud.gateway.server.webflux.trusted-proxies=10.* | ''       | #{ip} | can choose its own ip
             netty  | spring.cloud.gateway.server.webflux.trusted-proxies=10.* | 10.0.0.1 | #{ip} |
+            tomcat | own=filter                                  | ''       | #{ip}     | ForwardedHeaderFilter bean
+            tomcat | own=filter                                  | 10.0.0.1 | #{ip}     |
+            tomcat | own=registration                            | ''       | #{ip}     | ForwardedHeaderFilter bean
+            tomcat | own=remover                                 | ''       | #{ip}     |
+            netty  | own=transformer                             | ''       | #{ip}     | ForwardedHeaderTransformer bean
             """)
     void startUpStopsIfAClientCouldChooseTheIpThatAKeyReads(
             String server, String setting, String proxies, String key, String mistake) {
@@ -52,6 +65,21 @@ class ForwardingCheckTest {
             default -> runner.withBean(TomcatServletWebServerFactory.class, TomcatServletWebServerFactory::new);
         };
 
+        runner = switch (setting) {
+            case "own=filter" -> runner.withBean(ForwardedHeaderFilter.class);
+            case "own=registration" ->
+                runner.withBean(
+                        FilterRegistrationBean.class, () -> new FilterRegistrationBean<>(new ForwardedHeaderFilter()));
+            case "own=remover" ->
+                runner.withBean(ForwardedHeaderFilter.class, () -> {
+                    ForwardedHeaderFilter filter = new ForwardedHeaderFilter();
+                    filter.setRemoveOnly(true);
+                    return filter;
+                });
+            case "own=transformer" -> runner.withBean("forwardedHeaderTransformer", ForwardedHeaderTransformer.class);
+            default -> runner;
+        };
+
         runner.run(context -> {
             if (mistake == null) {
                 assertThat(context).hasNotFailed();
@@ -59,5 +87,43 @@ class ForwardingCheckTest {
                 assertThat(context).getFailure().hasMessageContainingAll(mistake, "guard.rate-limit.trusted-proxies");
             }
         });
+    }
+
+    @RestController
+    static class Once {
+        @GetMapping("/once")
+        @RateLimiter(key = "#{ip}", capacity = 1, rate = 1, period = "1d")
+        void once() {}
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            false, server.forward-headers-strategy=framework
+            true,  server.forward-headers-strategy=framework
+            true,  spring.main.cloud-platform=kubernetes
+            """)
+    void withTrustedProxiesNoHeaderGivesAClientANewBucket(boolean webFlux, String setting) {
+        for (String proxy : List.of("127.0.0.1", "10.0.0.1")) {
+            WebApp app = WebApp.of(Once.class)
+                    .withAutoConfiguration(EmbeddedWebServerFactoryCustomizerAutoConfiguration.class)
+                    .with(setting, "guard.rate-limit.trusted-proxies=" + proxy);
+            try (WebApp started = (webFlux ? app.onWebFlux() : app).start()) {
+                assertThat(status(started, "192.0.2.1, 198.51.100.1", "192.0.2.1"))
+                        .isEqualTo(200);
+                assertThat(status(started, "192.0.2.2, 198.51.100.1", "192.0.2.2"))
+                        .isEqualTo(429);
+                // Only a listed proxy can say that this is another client.
+                assertThat(status(started, "198.51.100.2", "192.0.2.1"))
+                        .isEqualTo(proxy.equals("127.0.0.1") ? 200 : 429);
+            }
+        }
+    }
+
+    private static int status(WebApp app, String forwardedFor, String forwarded) {
+        return app.http()
+                .header("X-Forwarded-For", forwardedFor)
+                .header("Forwarded", "for=" + forwarded)
+                .get("/once")
+                .status();
     }
 }

@@ -1,4 +1,8 @@
 package dev.guard.spring.relay.internal.config;
+import dev.guard.spring.internal.expression.ForwardingCheck;
+import dev.guard.spring.internal.request.ClientAddress;
+import dev.guard.spring.relay.internal.servlet.RoutedUrlFilter;
+import dev.guard.spring.relay.internal.ClientHeaders;
 
 import dev.guard.spring.internal.Gateways;
 import dev.guard.spring.relay.internal.reactive.ReactiveGatewayFilter;
@@ -17,8 +21,8 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /**
- * Drops the {@code Guard-Service} header from each request to a Spring Cloud Gateway, even one whose login is off. It
- * comes last, when the gateway's beans are known.
+ * Makes a Spring Cloud Gateway distrust its clients' headers and tell its services the client's address, even if its login
+ * is off. It comes last, when the gateway's beans are known.
  *
  * @since 0.2.0
  */
@@ -27,6 +31,12 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
 public final class GuardGatewayAutoConfiguration {
     GuardGatewayAutoConfiguration() {}
 
+    @Bean
+    @Conditional(OnGateway.class)
+    ClientHeaders guardClientHeaders(ClientAddress address, ForwardingCheck forwarding) {
+        return new ClientHeaders(address, forwarding);
+    }
+
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
     @Conditional(OnGateway.class)
@@ -34,6 +44,13 @@ public final class GuardGatewayAutoConfiguration {
         @Bean
         ReactiveGatewayFilter guardGatewayFilter(Environment environment) {
             return new ReactiveGatewayFilter(environment.getProperty("spring.webflux.base-path", ""));
+        }
+
+        @Bean
+        static HeadersFilterInstaller guardHeadersFilterInstaller() {
+            return new HeadersFilterInstaller(
+                    "org.springframework.cloud.gateway.filter.headers.HttpHeadersFilter",
+                    ReactiveGatewayFilter::addressesOf);
         }
     }
 
@@ -44,6 +61,18 @@ public final class GuardGatewayAutoConfiguration {
         @Bean
         ServletGatewayFilter guardGatewayFilter() {
             return new ServletGatewayFilter();
+        }
+
+        @Bean
+        RoutedUrlFilter guardRoutedUrlFilter() {
+            return new RoutedUrlFilter();
+        }
+
+        @Bean
+        static HeadersFilterInstaller guardHeadersFilterInstaller() {
+            return new HeadersFilterInstaller(
+                    "org.springframework.cloud.gateway.server.mvc.filter.HttpHeadersFilter$RequestHttpHeadersFilter",
+                    ServletGatewayFilter::addressesOf);
         }
     }
 

@@ -46,12 +46,19 @@ public final class FeignRelay implements Capability, Ordered {
                         && Internals.call(client, "getDelegate") instanceof Client delegate
                 ? delegate
                 : client;
+        Class<?> deaf = FeignClients.deafToOptions(client);
         return (request, options) -> {
             Relay relay = relays.get();
             URI url = parse(request.url());
-            return url != null && isListed(url, request, relay)
-                    ? send(callOf(request, url, relay), request, options, client, direct)
-                    : client.execute(request, options);
+            if (url == null || !isListed(url, request, relay)) {
+                return client.execute(request, options);
+            } else if (deaf != null) {
+                throw Relay.mayLeak(
+                        "The Feign client " + deaf.getName(),
+                        "Use one of Feign's own, such as ApacheHttp5Client, or have it obey"
+                                + " Request.Options.isFollowRedirects().");
+            }
+            return send(callOf(request, url, relay), request, options, client, direct);
         };
     }
 
@@ -88,12 +95,7 @@ public final class FeignRelay implements Capability, Ordered {
 
     private static Response send(RelayedCall call, Request first, Request.Options options, Client client, Client direct)
             throws IOException {
-        Request.Options noRedirects = new Request.Options(
-                options.connectTimeout(),
-                options.connectTimeoutUnit(),
-                options.readTimeout(),
-                options.readTimeoutUnit(),
-                false);
+        Request.Options noRedirects = FeignClients.withoutRedirects(options);
         Response response = client.execute(nextRequest(call, first), noRedirects);
         while (options.isFollowRedirects()
                 && call.follow(URI.create(response.request().url()), response.status(), locationOf(response))) {

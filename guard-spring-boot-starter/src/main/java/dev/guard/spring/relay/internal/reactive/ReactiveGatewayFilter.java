@@ -1,4 +1,8 @@
 package dev.guard.spring.relay.internal.reactive;
+import dev.guard.spring.internal.request.RequestView.Addresses;
+import dev.guard.spring.relay.internal.ForwardedPrefix;
+import org.springframework.http.server.RequestPath;
+import org.springframework.http.server.PathContainer;
 
 import dev.guard.session.internal.ServiceTokens;
 import dev.guard.spring.internal.reactive.ExchangeView;
@@ -18,7 +22,13 @@ public final class ReactiveGatewayFilter implements WebFilter, Ordered {
     private final String basePath;
 
     public ReactiveGatewayFilter(String basePath) {
-        this.basePath = StringUtils.trimTrailingCharacter(StringUtils.trimLeadingCharacter(basePath.strip(), '/'), '/');
+        String name = StringUtils.trimTrailingCharacter(StringUtils.trimLeadingCharacter(basePath.strip(), '/'), '/');
+        this.basePath = name.isEmpty() ? "" : "/" + name;
+    }
+
+    /** Takes what the gateway gives a filter of headers. */
+    public static Addresses addressesOf(Object exchange) {
+        return ExchangeView.of((ServerWebExchange) exchange).addresses();
     }
 
     @Override
@@ -28,11 +38,11 @@ public final class ReactiveGatewayFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        // Spring can make a context path of a client's X-Forwarded-Prefix. The gateway's routes match the path
-        // with it, and controllers the path without it, so Guard must judge both.
-        String contextPath = exchange.getRequest().getPath().contextPath().value();
-        if (!contextPath.isEmpty() && !contextPath.equals("/" + basePath)) {
-            ExchangeView.routeByWholePath(exchange);
+        RequestPath path = exchange.getRequest().getPath();
+        PathContainer withPrefix =
+                ForwardedPrefix.pathWith(basePath, path.contextPath().value(), path.value());
+        if (withPrefix != null) {
+            ExchangeView.alsoRouteBy(exchange, withPrefix);
         }
         if (exchange.getRequest().getHeaders().getFirst(ServiceTokens.HEADER) == null) {
             return chain.filter(exchange);

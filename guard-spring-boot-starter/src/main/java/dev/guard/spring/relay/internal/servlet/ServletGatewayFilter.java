@@ -1,4 +1,10 @@
 package dev.guard.spring.relay.internal.servlet;
+import org.springframework.web.servlet.function.ServerRequest;
+import dev.guard.spring.internal.servlet.ServletRequestView;
+import java.util.Objects;
+import dev.guard.spring.internal.request.RequestView.Addresses;
+import dev.guard.spring.relay.internal.ForwardedPrefix;
+import jakarta.servlet.DispatcherType;
 
 import dev.guard.session.internal.ServiceTokens;
 import dev.guard.spring.internal.servlet.ServletPaths;
@@ -15,11 +21,21 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Hides {@code Guard-Service} in each request to a servlet gateway, so that a leaked token is no use outside. */
+/**
+ * Distrusts what a client can tell a servlet gateway. It hides {@code Guard-Service}, so that a leaked token is no use
+ * outside, and keeps a forwarded prefix from hiding a part of the path.
+ */
 public final class ServletGatewayFilter extends OncePerRequestFilter implements Ordered {
+    /** Takes what the gateway gives a filter of headers. */
+    public static Addresses addressesOf(Object request) {
+        return Objects.requireNonNull(
+                new ServletRequestView(((ServerRequest) request).servletRequest(), null).addresses());
+    }
+
+    /** Just behind Boot's filter for forwarding headers. */
     @Override
     public int getOrder() {
-        return HIGHEST_PRECEDENCE;
+        return HIGHEST_PRECEDENCE + 1;
     }
 
     /** A gateway may forward an error or an asynchronous dispatch too, and those begin with the unwrapped request. */
@@ -36,7 +52,15 @@ public final class ServletGatewayFilter extends OncePerRequestFilter implements 
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        ServletPaths.mayBePassedOn(request);
+        boolean garbled = RoutedUrlFilter.isGarbled(request);
+        if (garbled && request.getDispatcherType() == DispatcherType.REQUEST) {
+            response.sendError(HttpServletResponse.SC_BAD_REQUEST);
+            return;
+        }
+        String own = RoutedUrlFilter.arrived(request).getContextPath();
+        ServletPaths.mayBePassedOn(
+                request,
+                garbled ? null : ForwardedPrefix.pathWith(own, request.getContextPath(), request.getRequestURI()));
         chain.doFilter(request.getHeader(ServiceTokens.HEADER) == null ? request : new Without(request), response);
     }
 
