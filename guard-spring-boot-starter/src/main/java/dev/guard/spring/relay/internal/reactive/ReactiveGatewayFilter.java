@@ -1,4 +1,5 @@
 package dev.guard.spring.relay.internal.reactive;
+import org.springframework.http.HttpStatus;
 import dev.guard.spring.internal.request.RequestView.Addresses;
 import dev.guard.spring.relay.internal.ForwardedPrefix;
 import org.springframework.http.server.RequestPath;
@@ -38,7 +39,13 @@ public final class ReactiveGatewayFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        RequestPath path = exchange.getRequest().getPath();
+        RequestPath path;
+        try {
+            path = exchange.getRequest().getPath();
+        } catch (IllegalArgumentException prefixIsNoPath) {
+            exchange.getResponse().setStatusCode(HttpStatus.BAD_REQUEST);
+            return exchange.getResponse().setComplete();
+        }
         PathContainer withPrefix =
                 ForwardedPrefix.pathWith(basePath, path.contextPath().value(), path.value());
         if (withPrefix != null) {
