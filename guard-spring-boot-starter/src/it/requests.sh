@@ -1,8 +1,8 @@
-# What each application must answer. .ci/consumers sources this, and supplies `expect`, `as` and `answer`.
+# What each application must answer. .ci/consumers sources this, and supplies `expect`, `as`, `answer` and `handshake`.
 
-log_in() { # user, which is also the variable that gets the token
-  expect 200 accessToken POST /login "{\"username\": \"$1\", \"password\": \"$SHOP_PASSWORD\"}"
-  printf -v "$1" %s "$(answer | sed -n 's/.*"accessToken":"\([^"]*\)".*/\1/p')"
+log_in() { # user [route] [variable that gets the token, if not the user's name]
+  expect 200 accessToken POST "${2:-/login}" "{\"username\": \"$1\", \"password\": \"$SHOP_PASSWORD\"}"
+  printf -v "${3:-$1}" %s "$(answer | sed -n 's/.*"accessToken":"\([^"]*\)".*/\1/p')"
 }
 
 drive_limiter_only() {
@@ -18,7 +18,7 @@ drive_limiter_only() {
 }
 
 drive_shop() {
-  local ann bob broke boss replaced how
+  local ann bob broke boss replaced how clerk dba under
 
   # Sessions, and the form of a refusal
   expect 401 '"code":"login_required"' GET /me
@@ -65,6 +65,22 @@ drive_shop() {
   as "$ann" 403 '"code":"forbidden"' GET /reports
   as "$boss" 200 'for boss' GET /reports
 
+  # Other servlets and a @ServerEndpoint, without the bridge and with it
+  log_in ann /staff/login clerk
+  log_in boss /staff/login dba
+  for under in '' /bridged; do
+    expect 401 '"code":"login_required"' GET "$under/druid/datasource.json"
+    as "$boss" 401 '"code":"token_invalid"' GET "$under/druid/datasource.json"
+    as "$clerk" 200 'jdbc:h2:mem:reports' GET "$under/druid/datasource.json"
+    origin=https://other.example expect 401 '"code":"login_required"' OPTIONS "$under/druid/datasource.json"
+    expect 401 '"code":"login_required"' GET "$under/h2-console/"
+    as "$clerk" 403 '"code":"forbidden"' GET "$under/h2-console/"
+    as "$dba" 200 'H2 Console' GET "$under/h2-console/"
+    handshake 401 "$under/chat"
+    token=$replaced handshake 401 "$under/chat"
+    token=$ann handshake 101 "$under/chat"
+  done
+
   # Ordinary Spring code: statuses, results that end later, method security, @Async, a writer and Spring Security's logout
   as "$ann" 200 . GET /habits/guess/200
   as "$ann" 401 . GET /habits/guess/401
@@ -103,6 +119,8 @@ drive_shop() {
   # The actuator
   expect 200 '"guard":\{[^}]*"store":"redis"' GET /actuator/health
   expect 401 '"code":"login_required"' GET /actuator/guard
+  as "$ann" 403 '"code":"forbidden"' GET /actuator/metrics
+  as "$boss" 200 '"rules":\[\{"paths":\["/h2-console/' GET /actuator/guard
   as "$boss" 200 '"path":"/logout","method":"POST"[^]]*"feature":"login"' GET /actuator/guard
   as "$boss" 200 '"path":"/search","method":"GET"[^]]*"feature":"rate-limit"' GET /actuator/guard
   as "$boss" 200 '"remaining":0' GET '/actuator/guard/gate?key=tea'

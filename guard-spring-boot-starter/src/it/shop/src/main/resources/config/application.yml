@@ -1,11 +1,15 @@
 # What the README leaves out. Boot merges this with ../application.yml.
 spring.application.name: shop
+spring.h2.console.enabled: true
 shop.busy: One cart an hour
 guard:
   zone: Asia/Shanghai
   auth:
     public-paths: [/v3/api-docs, /search]
     relay-to: [127.0.0.1]
+    accounts.staff.paths: [/druid/**, /bridged/druid/**]
+    rules:
+      - { paths: [/h2-console/**, /bridged/h2-console/**], account: staff, roles: [admin] }
   rate-limit:
     headers: both
     limits:

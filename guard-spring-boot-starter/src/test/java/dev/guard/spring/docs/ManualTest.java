@@ -1,4 +1,5 @@
 package dev.guard.spring.docs;
+import dev.guard.spring.session.internal.GuardAuthProperties;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -79,6 +80,10 @@ class ManualTest {
         if (name.startsWith("guard.auth.accounts.")) {
             String setting = name.split("\\.", 5)[4];
             return setting.equals("paths") || exists("guard.auth." + setting);
+        }
+        if (name.startsWith("guard.auth.rules[")) {
+            return Stream.of(GuardAuthProperties.Rule.class.getRecordComponents())
+                    .anyMatch(setting -> name.endsWith("]." + setting.getName()));
         }
         return name.startsWith(Property.LIMITS)
                 ? ConfigurationTest.limitSettings().contains(name.substring(name.lastIndexOf('.') + 1))

@@ -1,9 +1,9 @@
 package dev.guard.spring.session;
+import jakarta.websocket.OnError;
 
 import static dev.guard.spring.session.Accounts.as;
 import static dev.guard.spring.session.Accounts.outcome;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.GuardException;
 import dev.guard.session.GuardUser;
@@ -93,6 +93,9 @@ class OtherServletsTest {
     public static class Chat {
         @OnOpen
         public void opened(Session session) {}
+
+        @OnError
+        public void hungUp(Throwable abruptly) {}
     }
 
     @RestController
@@ -334,6 +337,7 @@ class OtherServletsTest {
                     .map(path -> other.http().get(path).status())
                     .containsExactly(200, 302);
             assertThat(List.of("lobby", "tea")).map(room -> handshake(other, "/chat/" + room)).containsExactly(101, 302);
+            assertThat(management.bearer(Accounts.token(other, "bo")).get("/actuator/jmx?how=ask").status()).isEqualTo(200);
             assertThat(management.get("/actuator/jmx/read").status()).isEqualTo(302);
             assertThat(management.bearer(Accounts.token(other, "ann")).get("/actuator/jmx/read").body()).isEqualTo("served ann");
         }
@@ -359,10 +363,10 @@ class OtherServletsTest {
     }
 
     @Test
-    void withoutSpringMvcStartUpStopsUnlessNothingCountsOnTheCheck() {
-        WebApplicationContextRunner jersey = mock().withClassLoader(new FilteredClassLoader(DispatcherServlet.class));
+    void whereTheCheckWouldNotBeReachedStartUpStopsUnlessNothingCountsOnIt() {
+        WebApplicationContextRunner jersey = mock().withClassLoader(new FilteredClassLoader(DispatcherServlet.class)).withPropertyValues("spring.jersey.type=filter");
 
-        jersey.run(context -> assertThat(context).getFailure().hasMessageContaining("needs Spring MVC"));
+        jersey.run(context -> assertThat(context).getFailure().hasMessageContainingAll("needs Spring MVC", "Jersey would answer before"));
         jersey.withPropertyValues("guard.auth.mode=annotated").run(context -> assertThat(context).hasNotFailed());
     }
 }

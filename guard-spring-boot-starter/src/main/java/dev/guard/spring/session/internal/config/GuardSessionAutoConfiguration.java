@@ -37,7 +37,7 @@ import org.springframework.core.env.Environment;
     ServletServiceCheck.class,
     ReactiveServiceCheck.class,
     WebFluxSetupCheck.class,
-    MissingMvcCheck.class,
+    LoginReachCheck.class,
     RequestChecksConfiguration.class
 })
 public final class GuardSessionAutoConfiguration {

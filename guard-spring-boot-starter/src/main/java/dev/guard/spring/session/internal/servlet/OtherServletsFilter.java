@@ -1,4 +1,6 @@
 package dev.guard.spring.session.internal.servlet;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.filter.RequestContextFilter;
 
 import dev.guard.GuardException;
 import dev.guard.spring.internal.servlet.ServletPaths;
@@ -33,6 +35,9 @@ final class OtherServletsFilter extends OncePerRequestFilter {
     /** Looked up late: the container makes its filters before most beans exist. */
     private final Supplier<Checks> checks;
 
+    /** {@code GuardContext} needs it. Boot has none on the management port, nor where the application sets MVC up itself. */
+    private final RequestContextFilter requestContext = new RequestContextFilter();
+
     OtherServletsFilter(BeanFactory beans) {
         checks = SingletonSupplier.of(() -> new Checks(
                 beans.getBean(LoginRules.class),
@@ -66,6 +71,15 @@ final class OtherServletsFilter extends OncePerRequestFilter {
             throws ServletException, IOException {
         // Boot gives every dispatch to a filter of this type. A forward or an include must not then pass as seen.
         request.removeAttribute(getAlreadyFilteredAttributeName());
+        if (RequestContextHolder.getRequestAttributes() == null) {
+            requestContext.doFilter(request, response, (same, alsoSame) -> checkAndServe(request, response, chain));
+        } else {
+            checkAndServe(request, response, chain);
+        }
+    }
+
+    private void checkAndServe(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws ServletException, IOException {
         Checks with = checks.get();
         try {
             ServletTokenRequest sent = ServletTokenRequest.inFilter(request);

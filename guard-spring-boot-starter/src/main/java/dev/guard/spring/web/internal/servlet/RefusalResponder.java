@@ -1,4 +1,7 @@
 package dev.guard.spring.web.internal.servlet;
+import org.springframework.web.context.request.ServletRequestAttributes;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.web.servlet.ViewResolver;
 import org.springframework.web.servlet.View;
@@ -113,12 +116,17 @@ public final class RefusalResponder {
             request.setAttribute(View.RESPONSE_STATUS_ATTRIBUTE, page.getStatus());
             response.setStatus(page.getStatus().value());
         }
+        // View resolvers read it, and not every application has Boot's filter that sets it.
+        RequestAttributes outer = RequestContextHolder.getRequestAttributes();
+        RequestContextHolder.setRequestAttributes(outer == null ? new ServletRequestAttributes(request, response) : outer);
         try {
             viewOf(page, localeOf(request)).render(page.getModel(), request, response);
         } catch (IOException | RuntimeException failure) {
             throw failure;
         } catch (Exception failure) {
             throw new IllegalStateException("The view of a refusal could not be rendered", failure);
+        } finally {
+            RequestContextHolder.setRequestAttributes(outer);
         }
     }
 
