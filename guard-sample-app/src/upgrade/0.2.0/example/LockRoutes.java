@@ -46,6 +46,12 @@ class LockRoutes {
         }
     }
 
+    @PostMapping("/three-tries")
+    @RateLimiter(key = CALLER, capacity = 3, rate = 1, period = "1d", resetOnSuccess = true, lockFor = "1h")
+    void threeTries(@RequestParam boolean right) {
+        password(right);
+    }
+
     @GetMapping("/locked-minutes")
     long lockedMinutes(@RequestHeader("X-Caller") String caller) {
         return limits.peek("password", caller).quotas().get(0).lockedFor().toMinutes();

@@ -12,22 +12,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** Locks, calendar quotas, and the leases that refuse a duplicate. */
+/** Calendar quotas, and the leases that refuse a duplicate. */
 final class LockCases {
     private LockCases() {}
-
-    static Afterwards aLockHoldsUntilItIsReset(Node old) {
-        String caller = newName();
-        assertThat(outcome(old.as(caller).post("/limits/password?right=false"))).isEqualTo("HTTP 401");
-
-        return current -> {
-            Http locked = current.as(caller);
-            assertThat(ok(locked.get("/limits/locked-minutes")).json().asInt()).isBetween(50, 59);
-            assertThat(outcome(locked.post("/limits/password?right=true"))).isEqualTo("rate_limited");
-            ok(locked.post("/limits/reset?name=password"));
-            ok(locked.post("/limits/password?right=true"));
-        };
-    }
 
     static Afterwards aCalendarQuotaGoesOnCounting(Node old) {
         String caller = newName();

@@ -40,7 +40,7 @@ class UpgradeIT {
     private static final Application CURRENT = Application.current();
     private static final List<Class<?>> SINCE_0_1 = List.of(SessionCases.class, BucketCases.class, GateCases.class);
     private static final List<Class<?>> SINCE_0_2 =
-            List.of(AccountCases.class, LockCases.class, ReservationCases.class, RoomCases.class);
+            List.of(AccountCases.class, FailureCases.class, LockCases.class, ReservationCases.class, RoomCases.class);
 
     @Nested
     class OnMariadb extends Upgrades {
@@ -85,6 +85,8 @@ class UpgradeIT {
         private final String zone = String.format(
                 Locale.ROOT, "GMT%+d", 12 - LocalTime.now(ZoneOffset.UTC).getHour());
 
+        private String realm = "";
+
         Upgrades(String url, String dialect) {
             this.url = url;
             this.dialect = dialect;
@@ -103,6 +105,16 @@ class UpgradeIT {
             return upgrade(
                     start(Application.released("0.2.0", "0.2.0"), "always"),
                     Stream.concat(SINCE_0_1.stream(), SINCE_0_2.stream()).toList());
+        }
+
+        /** In 0.2.0, all realms shared the keys of limits on failures. */
+        @Tag("matrix")
+        @TestFactory
+        Stream<DynamicTest> from020InARealm() {
+            realm = "shop";
+            return upgrade(
+                    start(Application.released("0.2.0", "0.2.0"), "always"),
+                    List.of(BucketCases.class, FailureCases.class));
         }
 
         /** 0.2.0 also ran without the tables for reservations and rooms. Its tables are then those of 0.1.0. */
@@ -149,6 +161,7 @@ class UpgradeIT {
                             "spring.data.redis.port=" + redis.port(),
                             "spring.datasource.url=" + url,
                             "guard.zone=" + zone,
+                            "guard.auth.realm=" + realm,
                             "guard.jdbc.initialize-schema=" + initializeSchema,
                             "logging.pattern.console=%level %logger: %message%n"));
             nodes.add(node);

@@ -1,4 +1,11 @@
 package dev.guard.spring.ratelimit;
+import java.util.Objects;
+import org.springframework.dao.DataAccessException;
+import dev.guard.ratelimit.Decision;
+import dev.guard.ratelimit.Limit;
+import dev.guard.ratelimit.TokenBuckets;
+import dev.guard.testing.Race;
+import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,7 +36,7 @@ class LockoutRecipeTest {
     /** A collation takes some of these for the plain name, and Java's case and accent folding takes others. */
     private static final List<String> SPELLINGS = List.of(
             "%sadmin", "%sADMIN", "%sádmin", "%sadmin  ", " %sadmin", "%sa\u0301dmin", "%s\uff41dmin", "%sadm\u0131n",
-            "%sadmin\u00a0", "%sad\u200bmin", "%sadmin\t", "%sadmin\u0000", "%sadmin\ud83d\ude00", "%sadmin2");
+            "%sadmin\u00a0", "%sad\u200bmin", "%sadmin\t", "%sadmin\u0000", "%sadmin\ud83d\ude00", "%sadmin2", "%sadmin" + " ".repeat(70), "%sadmin" + " ".repeat(70) + "x");
 
     private static JdbcTemplate table;
     private static WebApp app;
@@ -40,7 +47,10 @@ class LockoutRecipeTest {
     static class Users {
         private final JdbcTemplate sql = table;
 
-        public @Nullable String lockKey(String username) {
+        public @Nullable String lockKey(@Nullable String username) {
+            if (username == null || username.length() > 64) {
+                return null; // invalid_request
+            }
             return sql.queryForObject("""
                     SELECT COALESCE(CONCAT('id:', MAX(id)), HEX(WEIGHT_STRING(COALESCE(MAX(username), ?) AS CHAR(64))))
                     FROM users WHERE username = ?""", String.class, username, username);
@@ -78,12 +88,28 @@ class LockoutRecipeTest {
         }
     }
 
+    @RestController
+    static class LoginsByAddress {
+        @PostMapping("/login/by-address")
+        @RateLimiter(name = "login-ip", key = "#{ip}", capacity = 100, rate = 100, period = "1m")
+        @RateLimiter(
+                name = "login-guesses",
+                key = "#{ip}@#{@users.lockKey(#request.username)}",
+                capacity = 5,
+                rate = 5,
+                period = "1h",
+                failuresOnly = true)
+        String login(@RequestBody LoginForm request) {
+            throw new ResponseStatusException(HttpStatus.UNAUTHORIZED);
+        }
+    }
+
     @BeforeAll
     static void start() {
         table = new JdbcTemplate(new DriverManagerDataSource(Database.MARIADB.create()));
         table.execute("CREATE TABLE users (id SERIAL, username VARCHAR(64) UNIQUE, password VARCHAR(64))");
         table.execute("INSERT INTO users (username, password) VALUES ('admin', 'right'), ('alice', 'right')");
-        app = WebApp.of(Users.class, Logins.class).with("guard.store=memory").start();
+        app = WebApp.of(Users.class, Logins.class, LoginsByAddress.class).with("guard.store=memory").start();
     }
 
     @AfterAll
@@ -117,7 +143,7 @@ class LockoutRecipeTest {
 
         assertThat(login("ádmin", "right").json().path("detail").asText())
                 .isEqualTo("5 wrong passwords. Try again in 10 minutes.");
-        assertThat(statusOfEachSpelling("", "right")).containsOnly(429, 401);
+        assertThat(statusOfEachSpelling("", "right")).containsOnly(429, 401, 400);
     }
 
     @Test
@@ -127,6 +153,41 @@ class LockoutRecipeTest {
 
         // An earlier test may have tried the spellings that are no account, but not five times.
         assertThat(statusOfEachSpelling("no-", "wrong")).isEqualTo(statusOfEachSpelling("", "wrong"));
+    }
+
+    @Test
+    void withTheAddressInTheKeyTheSpellingsStillShareABucket() {
+        assertThat(Stream.of("admin", "Admin", "ádmin", "àdmin", "âdmin", "ADMÍN"))
+                .map(name -> app.http().post("/login/by-address", new LoginForm(name, "wrong")).status())
+                .containsExactly(401, 401, 401, 401, 401, 429);
+    }
+
+    @Test
+    void codeLocksByTheSameKey() {
+        assertThat(Stream.of("admin", "Admin", "ádmin", "àdmin", "âdmin", "ADMÍN"))
+                .map(name -> Race.outcome(() -> check(new LoginForm(name, "wrong"))))
+                .containsExactly("ok", "ok", "ok", "ok", "ok", "rate_limited");
+    }
+
+    private static void check(LoginForm form) {
+        TokenBuckets buckets = app.bean(TokenBuckets.class);
+        Users users = app.bean(Users.class);
+
+        Duration tenMinutes = Duration.ofMinutes(10);
+        Limit tries = Limit.of(5, 5, tenMinutes)
+                .lockFor(tenMinutes)
+                .resetOnSuccess(true)
+                .ignoring(DataAccessException.class);
+        String key = "password:" + Objects.requireNonNull(users.lockKey(form.username()));
+        Decision decision = buckets.tryAcquire(key, tries).orThrow();
+        try {
+            if (users.passwordIsRight(form)) {
+                buckets.succeeded(decision);
+            }
+        } catch (RuntimeException e) {
+            buckets.failed(decision, e);
+            throw e;
+        }
     }
 
     @Test
