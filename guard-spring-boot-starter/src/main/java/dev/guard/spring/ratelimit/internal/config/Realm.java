@@ -3,7 +3,7 @@ package dev.guard.spring.ratelimit.internal.config;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
-/** Reads the name of the application's set of users. An application may have one without using Guard's logins. */
+/** Reads the name of the application's set of users. Limits import nothing of the login's, so they bind it themselves. */
 final class Realm {
     private Realm() {}
 
