@@ -3,7 +3,6 @@ package dev.guard.spring.gate.internal;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.NoTransactionException;
 import org.springframework.transaction.TransactionStatus;
-import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -49,7 +48,8 @@ final class Rollback {
 
                 @Override
                 public void beforeCommit(boolean readOnly) {
-                    throw new UnexpectedRollbackException(
+                    // Spring takes a TransactionException here for the commit's own, and would not roll back.
+                    throw new IllegalStateException(
                             "The transaction was rolled back, because the result of " + where + " reported a failure");
                 }
             });

@@ -12,13 +12,6 @@ import org.jspecify.annotations.Nullable;
  * stays charged, a token stays sold and a duplicate is refused.
  */
 public final class CallOutcome {
-
-    /** The rest of a call. */
-    public interface Work {
-        @Nullable
-        Object run() throws Throwable;
-    }
-
     private final Ending call;
     private final Ending work;
     private final boolean skippedTheMethod;

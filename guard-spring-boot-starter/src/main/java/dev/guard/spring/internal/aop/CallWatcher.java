@@ -1,5 +1,4 @@
 package dev.guard.spring.internal.aop;
-import dev.guard.spring.internal.aop.CallOutcome.Work;
 
 import dev.guard.spring.internal.aop.Ending.Kind;
 import dev.guard.spring.internal.aop.MethodTransaction.State;
@@ -23,6 +22,12 @@ import org.springframework.aop.ProxyMethodInvocation;
  * later than the method returns. The listener is called once, when both have ended. For a result that nobody runs, it never is.
  */
 public final class CallWatcher {
+
+    /** The rest of a call. */
+    public interface Work {
+        @Nullable
+        Object run() throws Throwable;
+    }
 
     private final ResultJudge judge;
     private final Interest interest;

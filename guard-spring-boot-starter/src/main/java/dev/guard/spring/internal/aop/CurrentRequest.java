@@ -32,7 +32,7 @@ public final class CurrentRequest {
     }
 
     /** Runs work on this thread for a request that another thread was serving. */
-    public static @Nullable Object runAs(RequestView caller, CallOutcome.Work work) throws Throwable {
+    public static @Nullable Object runAs(RequestView caller, CallWatcher.Work work) throws Throwable {
         Runnable leave = enter(caller);
         try {
             return work.run();

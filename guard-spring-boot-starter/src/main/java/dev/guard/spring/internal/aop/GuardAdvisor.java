@@ -53,7 +53,7 @@ public abstract class GuardAdvisor extends DefaultPointcutAdvisor implements Bea
             ProxyMethodInvocation call,
             RequestView request,
             Interest interest,
-            CallOutcome.Work rest,
+            CallWatcher.Work rest,
             Consumer<CallOutcome> listener)
             throws Throwable {
         CallWatcher watcher = watcherOf(call, request, interest, listener);

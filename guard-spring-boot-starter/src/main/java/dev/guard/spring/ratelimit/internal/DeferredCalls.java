@@ -1,7 +1,7 @@
 package dev.guard.spring.ratelimit.internal;
 
 import dev.guard.duplicates.internal.Lease;
-import dev.guard.spring.internal.aop.CallOutcome;
+import dev.guard.spring.internal.aop.CallWatcher;
 import dev.guard.spring.internal.request.RequestView;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +15,7 @@ public interface DeferredCalls {
     /** The rest of a call that has been admitted, with what it paid or holds. */
     interface Rest<T> {
         @Nullable
-        Object run(ProxyMethodInvocation call, RequestView request, T admitted, CallOutcome.Work proceed)
+        Object run(ProxyMethodInvocation call, RequestView request, T admitted, CallWatcher.Work proceed)
                 throws Throwable;
     }
 

@@ -7,7 +7,7 @@ import dev.guard.duplicates.internal.Lease;
 import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.aop.AnnotationScanner;
-import dev.guard.spring.internal.aop.CallOutcome;
+import dev.guard.spring.internal.aop.CallWatcher;
 import dev.guard.spring.internal.aop.GuardAdvisor;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
@@ -78,7 +78,7 @@ public final class DuplicatesAdvisor extends GuardAdvisor {
     }
 
     private @Nullable Object proceed(
-            ProxyMethodInvocation call, RequestView request, Lease lease, CallOutcome.Work rest, boolean nonBlocking)
+            ProxyMethodInvocation call, RequestView request, Lease lease, CallWatcher.Work rest, boolean nonBlocking)
             throws Throwable {
         try {
             return follow(call, request, Interest.EFFECT, rest, ended -> {

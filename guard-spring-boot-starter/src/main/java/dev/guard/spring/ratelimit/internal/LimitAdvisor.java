@@ -3,7 +3,7 @@ package dev.guard.spring.ratelimit.internal;
 import dev.guard.GuardException;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.aop.AnnotationScanner;
-import dev.guard.spring.internal.aop.CallOutcome;
+import dev.guard.spring.internal.aop.CallWatcher;
 import dev.guard.spring.internal.aop.GuardAdvisor;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
@@ -56,7 +56,7 @@ public final class LimitAdvisor extends GuardAdvisor {
     }
 
     private @Nullable Object proceed(
-            ProxyMethodInvocation call, RequestView request, Settlement paid, CallOutcome.Work rest) throws Throwable {
+            ProxyMethodInvocation call, RequestView request, Settlement paid, CallWatcher.Work rest) throws Throwable {
         return follow(call, request, paid.interest(), rest, paid::settleCall);
     }
 

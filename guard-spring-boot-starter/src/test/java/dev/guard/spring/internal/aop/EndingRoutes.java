@@ -24,7 +24,8 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /** One route for each feature. Each runs the body that a test has left with {@link Counter}. */
-abstract class EndingRoutes {
+final class EndingRoutes {
+    private EndingRoutes() {}
 
     record R<T>(int code, String message, T data) {}
 
@@ -50,42 +51,44 @@ abstract class EndingRoutes {
     @RateLimiter(name = "coupon", key = "#key", capacity = 3, rate = 1, period = "1d", successesOnly = true)
     @interface Coupon {}
 
-    @GetMapping("/guess/{key}")
-    @Guess
-    Object guess(@PathVariable String key) throws Exception {
-        return Counter.run(key);
-    }
+    abstract static class Features {
+        @GetMapping("/guess/{key}")
+        @Guess
+        Object guess(@PathVariable String key) throws Exception {
+            return Counter.run(key);
+        }
 
-    @GetMapping("/coupon/{key}")
-    @Coupon
-    Object coupon(@PathVariable String key) throws Exception {
-        return Counter.run(key);
-    }
+        @GetMapping("/coupon/{key}")
+        @Coupon
+        Object coupon(@PathVariable String key) throws Exception {
+            return Counter.run(key);
+        }
 
-    @GetMapping("/once/{key}")
-    @RejectDuplicates(key = "#key", within = "1h")
-    Object once(@PathVariable String key) throws Exception {
-        return Counter.run(key);
-    }
+        @GetMapping("/once/{key}")
+        @RejectDuplicates(key = "#key", within = "1h")
+        Object once(@PathVariable String key) throws Exception {
+            return Counter.run(key);
+        }
 
-    @GetMapping({"/path-guess/{key}", "/path-coupon/{key}"})
-    Object onALimitedPath(@PathVariable String key) throws Exception {
-        return Counter.run(key);
-    }
+        @GetMapping({"/path-guess/{key}", "/path-coupon/{key}"})
+        Object onALimitedPath(@PathVariable String key) throws Exception {
+            return Counter.run(key);
+        }
 
-    @ExceptionHandler(Hidden.class)
-    @ResponseBody
-    String hide() {
-        return "all is well";
+        @ExceptionHandler(Hidden.class)
+        @ResponseBody
+        String hide() {
+            return "all is well";
+        }
     }
 
     @RestController
     @RequestMapping("/body")
-    static class Bodies extends EndingRoutes {}
+    static class Bodies extends Features {}
 
     @Controller
     @RequestMapping("/page")
-    static class Pages extends EndingRoutes {}
+    static class Pages extends Features {}
 
     /** On WebFlux, a method that declares a {@code Mono} takes another way through Guard. */
     @RestController

@@ -35,7 +35,6 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.CannotGetJdbcConnectionException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
-import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
@@ -166,7 +165,7 @@ class FailedResultsTest {
         List<Supplier<Object>> orders =
                 List.of(() -> shop.order(key, writing(DECLINED)), () -> shop.buy(key, writing(DECLINED)));
         for (Supplier<Object> order : orders) {
-            assertThatThrownBy(() -> shop.inTransaction(order)).isInstanceOf(UnexpectedRollbackException.class);
+            assertThatThrownBy(() -> shop.inTransaction(order)).hasMessageContaining("rolled back");
             assertOrdersAndSales(0);
         }
         assertThat(shop.order(key, writing(FINE))).isEqualTo(FINE);

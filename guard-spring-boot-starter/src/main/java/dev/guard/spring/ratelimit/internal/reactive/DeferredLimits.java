@@ -4,7 +4,7 @@ import dev.guard.spring.internal.aop.Interest;
 import dev.guard.spring.internal.aop.Errors;
 
 import dev.guard.duplicates.internal.Lease;
-import dev.guard.spring.internal.aop.CallOutcome;
+import dev.guard.spring.internal.aop.CallWatcher;
 import dev.guard.spring.internal.aop.Coroutines;
 import dev.guard.spring.internal.aop.CurrentRequest;
 import dev.guard.spring.internal.expression.Call;
@@ -158,7 +158,7 @@ final class DeferredLimits implements DeferredCalls, BlockingAdvice {
         ReactiveAdapter adapter = adapterOf(call.getMethod()).orElseThrow();
         CurrentRequest.carry(request, call);
         // An aspect further in finds its join point on the thread, and the thread that made the call has moved on.
-        CallOutcome.Work proceed = () -> ExposeInvocationInterceptor.INSTANCE.invoke(call);
+        CallWatcher.Work proceed = () -> ExposeInvocationInterceptor.INSTANCE.invoke(call);
         try {
             Object value = CurrentRequest.runAs(request, () -> rest.run(call, request, admitted, proceed));
             // An advice further in, such as a cache, may answer for a suspend function with the value itself.
