@@ -1,4 +1,7 @@
 package dev.guard.spring.internal.aop;
+import org.springframework.web.servlet.view.AbstractView;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
 
 import dev.guard.spring.FailureDetector;
 import dev.guard.spring.annotation.RateLimiter;
@@ -139,8 +142,12 @@ final class EndingRoutes {
         }
 
         @Bean
-        static org.springframework.web.servlet.View login() {
-            return (model, request, response) -> {};
+        static AbstractView login() {
+            return new AbstractView() {
+                @Override
+                protected void renderMergedOutputModel(
+                        Map<String, Object> model, HttpServletRequest request, HttpServletResponse response) {}
+            };
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.guard.spring.internal.aop;
+import java.util.function.Function;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -84,14 +85,21 @@ class EndingsContractTest {
         Object run(WebApp app) throws Exception;
     }
 
-    /** @param routes which routes can end so, by their paths */
-    record Example(String name, Script script, Predicate<Setup> setups, String routes, boolean clientLeaves) {
+    /** @param routes which routes can end so, as a pattern for their paths */
+    record Example(
+            String name, Script script, Predicate<Setup> setups, Function<Setup, String> routes, boolean clientLeaves) {
         Example only(Predicate<Setup> some) {
             return new Example(name, script, setups.and(some), routes, clientLeaves);
         }
 
         Example on(String some) {
-            return new Example(name, script, setups, some, clientLeaves);
+            return new Example(name, script, setups, setup -> some, clientLeaves);
+        }
+
+        /** On WebFlux, only an annotation ties blocking work to its request. */
+        Example thatBlocks() {
+            Function<Setup, String> fewer = setup -> (setup.isMvc() ? "" : "(?!.*/path-)") + routes.apply(setup);
+            return new Example(name, script, setups, fewer, clientLeaves);
         }
 
         Example whoseClientLeaves() {
@@ -105,7 +113,7 @@ class EndingsContractTest {
     }
 
     private static Example example(String name, Script script) {
-        return new Example(name, script, setup -> true, "/(body|mono)/.*", false);
+        return new Example(name, script, setup -> true, setup -> "/(body|mono)/.*", false);
     }
 
     private static Example page(String view) {
@@ -184,6 +192,7 @@ class EndingsContractTest {
                                         return WRONG;
                                     }
                                 })
+                                .thatBlocks()
                                 .only(Setup::hasDetector)));
         rows.put(
                 "Fails after",
@@ -195,7 +204,7 @@ class EndingsContractTest {
                         example("envelope", app -> {
                             commit(app, false);
                             return WRONG;
-                        })));
+                        })).map(Example::thatBlocks));
         rows.put(
                 "Times out",
                 Stream.of(
@@ -222,9 +231,9 @@ class EndingsContractTest {
         rows.put(
                 "Does the same",
                 Stream.of(
-                                example("map", app -> loggedIn(app, Map.of("code", 200))),
+                                example("map", app -> loggedIn(app, Map.of("code", 200))).thatBlocks(),
                                 example("redirect", app -> loggedIn(app, "redirect:/home"))
-                                        .on("/page/.*"),
+                                        .on("/page/.*").thatBlocks(),
                                 example("Callable", app -> (Callable<Object>) () -> loggedIn(app, FINE))
                                         .only(Setup::isMvc),
                                 example("ReactiveSessions", app -> Mono.just(Login.of("ann"))
@@ -266,7 +275,7 @@ class EndingsContractTest {
     private static Object endlessStream() {
         return ResponseEntity.ok()
                 .contentType(MediaType.TEXT_EVENT_STREAM)
-                .body(Flux.interval(Duration.ofMillis(5)).doFinally(signal -> streamsBroken.release()));
+                .body(Flux.interval(Duration.ofMillis(5)).onBackpressureDrop().doFinally(signal -> streamsBroken.release()));
     }
 
     /** The cells of each row. */
@@ -303,7 +312,7 @@ class EndingsContractTest {
         Map<String, Supplier<String>> seen = new LinkedHashMap<>();
         Map<String, String> expected = new LinkedHashMap<>();
         for (String route : routesOf(setup)) {
-            if (route.matches(example.routes())) {
+            if (route.matches(example.routes().apply(setup))) {
                 String key = UUID.randomUUID().toString();
                 String feature = route.split("/", -1)[2];
                 call(app, route, key, example);
