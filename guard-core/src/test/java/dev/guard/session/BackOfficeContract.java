@@ -1,5 +1,4 @@
 package dev.guard.session;
-import java.util.concurrent.Semaphore;
 
 import static dev.guard.session.Setup.check;
 import static dev.guard.testing.Race.outcome;
@@ -20,6 +19,7 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -350,8 +350,8 @@ public abstract class BackOfficeContract {
         List<SessionWatch> open = new ArrayList<>();
         Queue<String> heard = new ConcurrentLinkedQueue<>();
         List<String> outcomes = IntStream.range(0, 260)
-                .mapToObj(turn -> outcome(() -> open.add(
-                        sessions.watch(turn == 257 || turn == 258 ? bob : ann, why -> heard.add(turn + " " + why.code())))))
+                .mapToObj(turn -> outcome(() -> open.add(sessions.watch(
+                        turn == 257 || turn == 258 ? bob : ann, why -> heard.add(turn + " " + why.code())))))
                 .toList();
 
         assertThat(outcomes.subList(255, 260)).containsExactly("ok", "ok", "ok", "rate_limited", "ok");

@@ -27,11 +27,12 @@ public final class ElasticWorkers implements Executor {
     public ElasticWorkers(String name) {
         AtomicInteger count = new AtomicInteger();
         pool = new ThreadPoolExecutor(
-                USUAL_THREADS, MAX_THREADS, 10, TimeUnit.SECONDS, new LinkedTransferQueue<>(), task -> {
+                USUAL_THREADS, USUAL_THREADS, 10, TimeUnit.SECONDS, new LinkedTransferQueue<>(), task -> {
                     Thread thread = new Thread(null, task, name + "-" + count.incrementAndGet(), 0, false);
                     thread.setDaemon(true);
                     return thread;
                 });
+        pool.setMaximumPoolSize(MAX_THREADS); // So that resize() may raise the core size.
         pool.allowCoreThreadTimeOut(true);
         supervisor = new Scheduler(name + "-supervisor", PATIENCE, this::resize);
     }

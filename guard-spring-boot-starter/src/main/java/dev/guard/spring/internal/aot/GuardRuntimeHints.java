@@ -38,7 +38,9 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
             "org.springframework.jdbc.datasource.ConnectionHolder",
             "org.springframework.web.filter.ForwardedHeaderFilter",
             "org.springframework.web.multipart.MultipartFile",
-            "org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter");
+            "org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter",
+            "org.springframework.web.socket.server.support.WebSocketHttpRequestHandler",
+            "org.springframework.web.socket.sockjs.support.SockJsHttpRequestHandler");
 
     /** Interfaces that Guard implements with a proxy, because they differ between the versions that it links on. */
     private static final List<String> PROXIED = List.of(

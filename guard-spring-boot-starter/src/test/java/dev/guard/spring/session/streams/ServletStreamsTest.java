@@ -1,4 +1,8 @@
 package dev.guard.spring.session.streams;
+import org.springframework.web.context.request.ServletRequestAttributes;
+import org.springframework.web.context.request.RequestContextHolder;
+import jakarta.servlet.http.HttpServletResponseWrapper;
+import jakarta.servlet.Filter;
 
 import dev.guard.internal.support.Scheduler;
 import dev.guard.session.GuardUser;
@@ -164,9 +168,21 @@ class ServletStreamsTest extends StreamsContract {
             async.getResponse().flushBuffer();
         }
 
+        @GetMapping("/wrapped")
+        String wrapped() {
+            ServletRequestAttributes current = (ServletRequestAttributes) RequestContextHolder.currentRequestAttributes();
+            return current.getResponse().getClass().getSimpleName();
+        }
+
         @GetMapping("/long-poll")
         CompletableFuture<String> longPoll() {
             return new CompletableFuture<String>().completeOnTimeout("no news", 400, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    static class OwnWrapper extends HttpServletResponseWrapper {
+        OwnWrapper(HttpServletResponse response) {
+            super(response);
         }
     }
 
@@ -178,7 +194,6 @@ class ServletStreamsTest extends StreamsContract {
 
     static class Echo extends TextWebSocketHandler implements SubProtocolCapable, HandshakeInterceptor {
         private final Live live;
-        final Queue<String> heard = new ConcurrentLinkedQueue<>();
 
         Echo(Live live) {
             this.live = live;
@@ -206,7 +221,6 @@ class ServletStreamsTest extends StreamsContract {
 
         @Override
         protected void handleTextMessage(WebSocketSession socket, TextMessage message) throws IOException {
-            heard.add(message.getPayload());
             socket.sendMessage(message);
         }
 
@@ -244,6 +258,11 @@ class ServletStreamsTest extends StreamsContract {
         }
 
         @Bean
+        Filter wrapping() {
+            return (request, response, chain) -> chain.doFilter(request, new OwnWrapper((HttpServletResponse) response));
+        }
+
+        @Bean
         ServerEndpointExporter endpoints() {
             ServerEndpointExporter exporter = new ServerEndpointExporter();
             exporter.setAnnotatedEndpointClasses(Endpoint.class);
@@ -273,6 +292,11 @@ class ServletStreamsTest extends StreamsContract {
         }
         app.bean(Handlers.class).work.countDown();
         awaitLive(0);
+    }
+
+    @Test
+    void theApplicationCanStillCastAResponseToItsOwnWrapper() {
+        assertThat(app.http().bearer(token).get("/wrapped").body()).isEqualTo("OwnWrapper");
     }
 
     @Test

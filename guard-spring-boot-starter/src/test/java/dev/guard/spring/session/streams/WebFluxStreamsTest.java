@@ -1,4 +1,6 @@
 package dev.guard.spring.session.streams;
+import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import reactor.netty.Connection;
 
 import dev.guard.session.GuardUser;
 import dev.guard.spring.ReactiveGuardContext;
@@ -28,6 +30,7 @@ import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class WebFluxStreamsTest extends StreamsContract {
 
@@ -72,6 +75,15 @@ class WebFluxStreamsTest extends StreamsContract {
             return service.handleRequest(exchange, socket -> live.counted(user, Flux.never()).then());
         }
 
+        /** It counts as live until its connection closes. */
+        @GetMapping(path = "/stuck", produces = "text/event-stream")
+        Flux<String> stuck(ServerHttpResponse response, GuardUser user) {
+            Connection connection = ServerHttpResponseDecorator.getNativeResponse(response);
+            live.of(user.id()).incrementAndGet();
+            var unused = connection.channel().closeFuture().addListener(closed -> live.of(user.id()).decrementAndGet());
+            return Flux.just("x".repeat(100_000)).repeat();
+        }
+
         @GetMapping("/zero-copy")
         Flux<String> zeroCopy(ServerHttpResponse response) {
             return Flux.just("sends files: " + (response instanceof ZeroCopyHttpOutputMessage));
@@ -112,7 +124,7 @@ class WebFluxStreamsTest extends StreamsContract {
     void whatAGatewayPassesOnEndsTooAndSoDoesWhatIsStuck() throws IOException {
         Client events = get("/flushed-halves");
         Client socket = socket("/proxied");
-        get("/flood").head();
+        get("/stuck").head();
         assertThat(events.until("\n\n:\n\n")).contains("data:first\ndata:second\n\n:\n\n");
         awaitLive(2);
 
@@ -121,6 +133,15 @@ class WebFluxStreamsTest extends StreamsContract {
         events.toTheEnd();
         assertThat(socket.frame()).isEqualTo("1008 session_revoked");
         awaitLive(0);
+    }
+
+    @Test
+    void aNegativeHeartbeatStopsStartUp() {
+        WebApp wrong = WebApp.of()
+                .onWebFlux()
+                .with("guard.auth.secret=0123456789abcdef0123456789abcdef", "guard.auth.streams.heartbeat=-1s");
+
+        assertThatThrownBy(wrong::start).hasMessageContaining("guard.auth.streams.heartbeat is negative");
     }
 
     @Test

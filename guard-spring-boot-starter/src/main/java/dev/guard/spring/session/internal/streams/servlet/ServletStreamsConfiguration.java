@@ -1,4 +1,5 @@
 package dev.guard.spring.session.internal.streams.servlet;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 
 import dev.guard.spring.session.internal.streams.SessionStreams;
 import jakarta.servlet.DispatcherType;
@@ -20,12 +21,13 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandl
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 public final class ServletStreamsConfiguration {
 
-    /** It comes last, and so sees a response's bytes before any filter has compressed them. */
+    /** It comes first, so that it sees the bytes as they are sent, and handlers still get the application's own wrapper. */
     @Bean
+    @ConditionalOnMissingBean(name = "guardStreamFilter")
     FilterRegistrationBean<Filter> guardStreamFilter(SessionStreams streams) {
         FilterRegistrationBean<Filter> registration = new FilterRegistrationBean<>(new StreamFilter(streams));
         registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
-        registration.setOrder(Ordered.LOWEST_PRECEDENCE);
+        registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
         return registration;
     }
 

@@ -101,7 +101,9 @@ final class StreamResponse extends HttpServletResponseWrapper
                 StreamKind.ofType(type.toString()),
                 name -> headers.getFirst(name) == null ? getHeader(name) : headers.getFirst(name),
                 () -> {
-                    headers.forEach((name, values) -> values.forEach(value -> addHeader(name, value)));
+                    headers.forEach((name, values) -> {
+ if (!containsHeader(name)) { values.forEach(value -> addHeader(name, value)); }
+});
                     setContentType(type.toString());
                 });
     }
