@@ -56,8 +56,8 @@ class DuplicatesOnRedisTest {
         reactive = node().onWebFlux().start();
         other = node().with(
                         "guard.auth.realm=crm",
-"guard.auth.secret=0123456789abcdef0123456789abcdef",
-"guard.auth.public-paths=/payouts/**,/keyed/**,/notes/**",
+                        "guard.auth.secret=0123456789abcdef0123456789abcdef",
+                        "guard.auth.public-paths=/payouts/**,/keyed/**,/notes/**",
                         "guard.rate-limit.on-store-failure=local",
                         "guard.duplicates.headers= Shop-Id ")
                 .start();

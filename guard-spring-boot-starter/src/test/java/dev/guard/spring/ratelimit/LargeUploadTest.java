@@ -93,7 +93,9 @@ class LargeUploadTest {
             String whole = String.valueOf((long) megabytes * MEGABYTE);
             for (int port : ports) {
                 for (int lastByte : lastBytes) {
-                    assertThat(send(port, megabytes, lastByte)).as(server::output).isEqualTo(whole);
+                    assertThat(send(port, megabytes, lastByte))
+                            .as(server::output)
+                            .isEqualTo(whole);
                 }
                 assertThat(send(port, megabytes, 1)).as(server::output).isEqualTo("HTTP 409");
             }

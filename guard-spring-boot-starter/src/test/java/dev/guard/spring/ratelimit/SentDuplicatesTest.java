@@ -314,8 +314,12 @@ class SentDuplicatesTest {
                     http.header("X-Tenant-Id", "3"),
                     http.header("X-Tenant-Id", "4"));
 
-            assertThat(callers).map(each -> each.post("/untyped", "{}").status()).containsExactly(200, 409, 200, 200, 200);
-            assertThat(callers).map(each -> each.post("/keyed", "{}").status()).containsExactly(200, 409, 409, 409, 409);
+            assertThat(callers)
+                    .map(each -> each.post("/untyped", "{}").status())
+                    .containsExactly(200, 409, 200, 200, 200);
+            assertThat(callers)
+                    .map(each -> each.post("/keyed", "{}").status())
+                    .containsExactly(200, 409, 409, 409, 409);
         }
 
         @Test
@@ -390,7 +394,10 @@ class SentDuplicatesTest {
 
         @Override
         public HttpInputMessage beforeBodyRead(
-                HttpInputMessage sent, MethodParameter parameter, Type type, Class<? extends HttpMessageConverter<?>> by) {
+                HttpInputMessage sent,
+                MethodParameter parameter,
+                Type type,
+                Class<? extends HttpMessageConverter<?>> by) {
             return new HttpInputMessage() {
                 @Override
                 public InputStream getBody() throws IOException {
@@ -420,7 +427,10 @@ class SentDuplicatesTest {
 
         @Override
         public Object resolveArgument(
-                MethodParameter parameter, ModelAndViewContainer model, NativeWebRequest request, WebDataBinderFactory binders) {
+                MethodParameter parameter,
+                ModelAndViewContainer model,
+                NativeWebRequest request,
+                WebDataBinderFactory binders) {
             return new Device(request.getHeader("X-Device"));
         }
     }
@@ -467,7 +477,7 @@ class SentDuplicatesTest {
 
     @RestController
     static class ReactiveRoutes {
-        record Attachment(FilePart file) {}
+        record Enclosure(FilePart file) {}
 
         private static Mono<String> textOf(FilePart file) {
             return DataBufferUtils.join(file.content()).map(all -> all.toString(StandardCharsets.UTF_8));
@@ -487,7 +497,7 @@ class SentDuplicatesTest {
 
         @RejectDuplicates(within = "1h")
         @PostMapping("/attachment")
-        Mono<String> attachment(Attachment form) {
+        Mono<String> attachment(Enclosure form) {
             return textOf(form.file());
         }
 
@@ -512,7 +522,8 @@ class SentDuplicatesTest {
         }
 
         @Override
-        public Mono<Object> resolveArgument(MethodParameter parameter, BindingContext binding, ServerWebExchange exchange) {
+        public Mono<Object> resolveArgument(
+                MethodParameter parameter, BindingContext binding, ServerWebExchange exchange) {
             return Mono.just(new Device(exchange.getRequest().getHeaders().getFirst("X-Device")));
         }
     }

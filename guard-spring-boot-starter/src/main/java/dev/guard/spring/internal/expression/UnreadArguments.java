@@ -70,7 +70,8 @@ public final class UnreadArguments {
     }
 
     private static Stream<Class<?>> unreadIn(ResolvableType type) {
-        if (is(type, STREAMS) || (is(type, PUBLISHERS) && counts(type.getGeneric(0).toClass()))) {
+        if (is(type, STREAMS)
+                || (is(type, PUBLISHERS) && counts(type.getGeneric(0).toClass()))) {
             return Stream.of(type.toClass());
         }
         return elementsOf(type).flatMap(UnreadArguments::unreadIn);

@@ -1,5 +1,4 @@
 package dev.guard.spring.internal.expression;
-import java.util.Arrays;
 
 import dev.guard.session.GuardUser;
 import java.lang.reflect.Array;
@@ -7,6 +6,7 @@ import java.lang.reflect.Proxy;
 import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
+import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Collection;
 import java.util.Date;

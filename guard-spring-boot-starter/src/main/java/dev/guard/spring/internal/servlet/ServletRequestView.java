@@ -1,11 +1,11 @@
 package dev.guard.spring.internal.servlet;
-import dev.guard.spring.internal.request.SentArguments;
 
 import dev.guard.GuardException;
 import dev.guard.session.GuardUser;
 import dev.guard.spring.internal.request.Principals;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.request.ResponseView;
+import dev.guard.spring.internal.request.SentArguments;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
@@ -77,7 +77,8 @@ public final class ServletRequestView implements RequestView {
 
     @Override
     public @Nullable SentArguments sentArguments() {
-        return liveness.read(this::readSentArguments, Optional::<SentArguments>empty).orElse(null);
+        return liveness.read(this::readSentArguments, Optional::<SentArguments>empty)
+                .orElse(null);
     }
 
     private Optional<SentArguments> readSentArguments() {

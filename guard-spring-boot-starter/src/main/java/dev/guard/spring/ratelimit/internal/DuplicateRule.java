@@ -16,7 +16,8 @@ import java.util.function.Function;
  * @param comparesArguments false if the annotation has a key of its own
  * @param message empty for Guard's own wording
  */
-public record DuplicateRule(Duplicates.Rule rule, Function<Call, String> key, boolean comparesArguments, String message) {
+public record DuplicateRule(
+        Duplicates.Rule rule, Function<Call, String> key, boolean comparesArguments, String message) {
     /** Admits a call, without blocking. The future fails with the refusal, and the caller must end the lease. */
     CompletableFuture<Lease> begin(Call call, Duplicates duplicates) {
         return Futures.onRefusal(Futures.start(() -> duplicates.begin(key.apply(call), rule)), refusal -> {

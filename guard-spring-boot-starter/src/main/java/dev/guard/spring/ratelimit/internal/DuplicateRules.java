@@ -1,6 +1,4 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.spring.internal.aop.ResultJudge;
-import dev.guard.spring.internal.aop.Interest;
 
 import dev.guard.duplicates.internal.Duplicates;
 import dev.guard.ratelimit.OnStoreFailure;
@@ -8,6 +6,8 @@ import dev.guard.spring.annotation.RejectDuplicates;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
+import dev.guard.spring.internal.aop.Interest;
+import dev.guard.spring.internal.aop.ResultJudge;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import java.lang.reflect.Method;
@@ -51,8 +51,8 @@ public final class DuplicateRules {
                     SetupMistakes.of(beans).check(() -> on(method, type));
                     String where = "@RejectDuplicates on " + type.getName() + "." + method.getName();
                     SetupMistakes.of(beans)
-                            .check(() -> ResultJudge.of(beans)
-                                    .requireReadableResult(method, type, where, Interest.EFFECT));
+                            .check(() ->
+                                    ResultJudge.of(beans).requireReadableResult(method, type, where, Interest.EFFECT));
                 }
             }
         }

@@ -1,8 +1,4 @@
 package dev.guard.spring.internal.expression;
-import java.math.BigDecimal;
-import java.io.StringWriter;
-import java.nio.ByteBuffer;
-import java.time.Month;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,7 +7,11 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import jakarta.persistence.Id;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.math.BigDecimal;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.time.Month;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

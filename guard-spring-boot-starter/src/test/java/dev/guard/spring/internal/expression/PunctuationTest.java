@@ -5,7 +5,6 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.guard.spring.internal.request.RequestView;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -109,26 +108,23 @@ class PunctuationTest {
     }
 
     private static Object randomValue(Random random, int depth) {
-        List<String> texts =
-                Arrays.asList("a", "", "a, a", "a=a", "[a", "a]", "[a]", "[]", "{a=a}", "null", "a, b=a", ", ", ",", " ");
+        List<String> texts = Arrays.asList(
+                "a", "", "a, a", "a=a", "[a", "a]", "[a]", "[]", "{a=a}", "null", "a, b=a", ", ", ",", " ");
         int size = random.nextInt(3);
-        switch (depth == 0 ? 0 : random.nextInt(5)) {
-            case 0:
-                return texts.get(random.nextInt(texts.size()));
-            case 1:
-                return new Pair(randomValue(random, depth - 1), size == 0 ? null : randomValue(random, depth - 1));
-            case 2:
+        return switch (depth == 0 ? 0 : random.nextInt(5)) {
+            case 0 -> texts.get(random.nextInt(texts.size()));
+            case 1 -> new Pair(randomValue(random, depth - 1), size == 0 ? null : randomValue(random, depth - 1));
+            case 2 -> {
                 Map<Object, Object> map = new TreeMap<>();
-                while (size-- > 0) {
+                while (map.size() < size) {
                     map.put(randomValue(random, 0), randomValue(random, depth - 1));
                 }
-                return map;
-            default:
-                List<Object> list = new ArrayList<>();
-                while (size-- > 0) {
-                    list.add(randomValue(random, depth - 1));
-                }
-                return list;
-        }
+                yield map;
+            }
+            default ->
+                Stream.generate(() -> randomValue(random, depth - 1))
+                        .limit(size)
+                        .toList();
+        };
     }
 }

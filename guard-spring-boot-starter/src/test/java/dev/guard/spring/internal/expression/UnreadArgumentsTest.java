@@ -68,7 +68,8 @@ class UnreadArgumentsTest {
     void aParameterThatIsReadOnlyLaterStopsStartUp(String name, boolean isHandler, String what) {
         assertThatThrownBy(() -> UnreadArguments.refuse(method(name), isHandler, "Shop"))
                 .isInstanceOf(SetupException.class)
-                .hasMessageContaining("Shop cannot compare its parameter body, because " + what + " is read only later");
+                .hasMessageContaining(
+                        "Shop cannot compare its parameter body, because " + what + " is read only later");
     }
 
     @Test

@@ -1,36 +1,36 @@
 package dev.guard.spring.ratelimit.internal.config;
-import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.context.annotation.Import;
-import org.springframework.core.env.Environment;
-import dev.guard.spring.ratelimit.internal.reactive.ReactiveDuplicatesConfiguration;
-import dev.guard.spring.ratelimit.internal.servlet.ServletDuplicatesConfiguration;
-import dev.guard.spring.ratelimit.internal.DuplicateProperties;
-import dev.guard.spring.ratelimit.internal.DuplicateKeys;
-import dev.guard.ratelimit.OnStoreFailure;
-import java.util.Objects;
 
 import static dev.guard.spring.ratelimit.internal.config.GuardRateLimitAutoConfiguration.once;
 
 import dev.guard.duplicates.internal.Duplicates;
 import dev.guard.internal.redis.Backend;
+import dev.guard.ratelimit.OnStoreFailure;
 import dev.guard.spring.internal.RouteProtection;
 import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import dev.guard.spring.ratelimit.internal.DeferredCalls;
+import dev.guard.spring.ratelimit.internal.DuplicateKeys;
+import dev.guard.spring.ratelimit.internal.DuplicateProperties;
 import dev.guard.spring.ratelimit.internal.DuplicateRoutes;
 import dev.guard.spring.ratelimit.internal.DuplicateRules;
 import dev.guard.spring.ratelimit.internal.DuplicatesAdvisor;
 import dev.guard.spring.ratelimit.internal.RateLimitProperties;
+import dev.guard.spring.ratelimit.internal.reactive.ReactiveDuplicatesConfiguration;
+import dev.guard.spring.ratelimit.internal.servlet.ServletDuplicatesConfiguration;
+import java.util.Objects;
 import org.springframework.aop.Advisor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
 
 /** The beans behind {@code @RejectDuplicates}. */
 @Configuration(proxyBeanMethods = false)

@@ -26,7 +26,8 @@ final class DuplicateExchanges implements ExchangeCheck {
 
     @Override
     public Mono<Void> checkHandler(ServerWebExchange exchange, Object handler) {
-        if (handler instanceof HandlerMethod method && rules.compareArgumentsOf(method.getMethod(), method.getBeanType())) {
+        if (handler instanceof HandlerMethod method
+                && rules.compareArgumentsOf(method.getMethod(), method.getBeanType())) {
             ReactiveDuplicateInput input = new ReactiveDuplicateInput(method, exchange, forms::isForm);
             exchange.getAttributes().put(SentArguments.ATTRIBUTE, input);
             return input.readLateParts();

@@ -26,7 +26,8 @@ final class DuplicateRequests implements RequestCheck {
 
     @Override
     public void check(HttpServletRequest request, HttpServletResponse response, Object handler) {
-        if (handler instanceof HandlerMethod method && rules.compareArgumentsOf(method.getMethod(), method.getBeanType())) {
+        if (handler instanceof HandlerMethod method
+                && rules.compareArgumentsOf(method.getMethod(), method.getBeanType())) {
             request.setAttribute(SentArguments.ATTRIBUTE, new ServletDuplicateInput(method, request, binding::isForm));
         }
     }
