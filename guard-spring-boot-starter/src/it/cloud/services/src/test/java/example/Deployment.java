@@ -103,10 +103,29 @@ final class Deployment implements AutoCloseable {
         return List.of(
                 BOTH,
                 "--server.port=" + gateway.port(),
-                "--server.forward-headers-strategy=" + gateway.strategy(),
+                strategy(gateway.strategy()),
+                "--server.request.header.forwarded.use-prefix=true",
+                "--guard.auth.mode=" + (gateway.strategy().equals("none") ? "annotated" : "all"),
                 "--spring.cloud.gateway.server.webflux.trusted-proxies=127\\.0\\.0\\.1",
                 "--spring.cloud.gateway.server.webmvc.trusted-proxies=127\\.0\\.0\\.1",
                 "--guard.rate-limit.trusted-proxies=127.0.0.1");
+    }
+
+    /** Boot 4.2 has new words for it. */
+    private static String strategy(String value) {
+        return SpringBootVersion.getVersion().matches("(3|4\\.[01])\\..*")
+                ? "--server.forward-headers-strategy=" + value
+                : "--server.request.header.forwarded.strategy=" + value.replace("native", "web-server");
+    }
+
+    /** Starts the manual's gateway with a strategy and no trusted proxy, and gives its log once it is up or has ended. */
+    String logOfGatewayWith(String strategy) throws IOException {
+        Path log = Path.of("target", "gateway-open.log");
+        Process gateway = launchGateway(log, List.of("--server.port=0", strategy(strategy)));
+        await().atMost(Duration.ofMinutes(5))
+                .until(() -> !gateway.isAlive() || Files.readString(log).contains("ACCEPTING_TRAFFIC"));
+        gateway.destroyForcibly();
+        return Files.readString(log);
     }
 
     private Process launchGateway(Path log, List<String> own) throws IOException {

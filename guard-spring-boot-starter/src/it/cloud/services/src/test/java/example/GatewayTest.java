@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.spring.test.GuardServiceTokens;
 import example.Deployment.Balanced;
@@ -246,6 +247,43 @@ class GatewayTest {
         assertThat(arrivals).hasSize(1);
     }
 
+    static Stream<Integer> everyGateway() {
+        return Stream.concat(gateways(), all.balanced.stream().map(Balanced::port));
+    }
+
+    /** The service asks for no role there, and the second path lies under a public one. */
+    @ParameterizedTest
+    @MethodSource("everyGateway")
+    void aRuleHoldsForEverySpellingOfAPath(int gateway) throws IOException {
+        String[] member = logIn("hal");
+        Login login = Login.of("ida").roles("ops");
+        String ops = "Bearer " + all.orders.getBean(Sessions.class).login(login).accessToken();
+
+        for (String path : List.of(
+                "/admin/report",
+                "/trains/secret",
+                "/trains/secret/",
+                "//admin/report",
+                "/admin;a/report",
+                "/%61dmin/report",
+                "/trains/../admin/report")) {
+            assertThat(statusOf(gateway, "/api/tickets" + path)).as(path).isEqualTo(401);
+            assertThat(statusOf(gateway, "/api/tickets" + path, member))
+                    .as(path)
+                    .isEqualTo(403);
+        }
+        assertThat(arrivals).isEmpty();
+        assertThat(statusOf(gateway, "/api/tickets/admin/report", "Authorization", ops))
+                .isEqualTo(200);
+    }
+
+    @Test
+    void aGatewayWhoseClientsCouldChooseTheIpOfItsLimitDoesNotStart() throws IOException {
+        assertThat(all.logOfGatewayWith("native"))
+                .contains("a client can choose its own ip")
+                .doesNotContain("ACCEPTING_TRAFFIC");
+    }
+
     @ParameterizedTest
     @MethodSource("withFramework")
     void forwardingHeadersLeadAPublicRouteToNoOtherPath(Balanced gateway) throws IOException {
@@ -258,14 +296,17 @@ class GatewayTest {
         for (String[] header : new String[][] {
             {"X-Forwarded-Prefix", "/a/b/mine#"},
             {"X-Forwarded-Prefix", "/%zz"},
-            {"X-Forwarded-Prefix", "/api/tickets/trains/../mine"},
-            {"X-Forwarded-Host", "shop/a/b/mine?"},
-            {"X-Forwarded-Proto", "http://shop/a/b/mine?"},
-            {"Forwarded", "host=shop/a/b/mine?"}
+            {"X-Forwarded-Prefix", "/api/tickets/trains/../mine"}
         }) {
             assertThat(statusOf(gateway.port(), path, header)).as(header[1]).isIn(400, 401);
         }
         assertThat(arrivals).isEmpty();
+
+        // Some versions of Spring ignore such a value, and the request then goes where it should.
+        statusOf(gateway.port(), path, "X-Forwarded-Host", "shop/a/b/mine?");
+        statusOf(gateway.port(), path, "X-Forwarded-Proto", "http://shop/a/b/mine?");
+        statusOf(gateway.port(), path, "Forwarded", "host=shop/a/b/mine?");
+        assertThat(arrivals).allMatch(headers -> headers.get(":path").equals("/trains/G1"));
     }
 
     /** With a prefix, the WebFlux gateway has no route for this request, and the MVC gateway has. */

@@ -20,7 +20,12 @@ import org.springframework.util.ClassUtils;
  */
 public final class ForwardingCheck implements SetupCheck {
     private static final String STRATEGY = "server.forward-headers-strategy";
-    private static final String NATIVE = "With " + STRATEGY + "=native, the default on a cloud platform, on ";
+
+    /** Boot 4.2 has this name too. Its word for {@code native} is {@code web-server}. */
+    private static final String NEWER_STRATEGY = "server.request.header.forwarded.strategy";
+
+    private static final String NEWER_VALUES =
+            "org.springframework.boot.web.server.autoconfigure.ForwardedHeaderStrategy";
     private static final String LIST_PROXIES = "List your proxies in guard.rate-limit.trusted-proxies.";
     private static final String SERVER_FACTORY = "org.springframework.boot.web.server.WebServerFactory";
 
@@ -67,8 +72,8 @@ public final class ForwardingCheck implements SetupCheck {
         if (isNative() && (runsOn("Jetty") || runsOn("Undertow"))) {
             // These replace the connection's own address, so Guard cannot tell whether a proxy sent the header.
             mistakes.add(
-                    NATIVE + "Jetty or Undertow" + forged,
-                    "Set " + STRATEGY + " to none or framework. " + LIST_PROXIES);
+                    withNative() + "Jetty or Undertow" + forged,
+                    "Set " + strategyName() + " to none or framework. " + LIST_PROXIES);
         } else if (!trustsProxies && gatewayTrustsProxies(gateway)) {
             mistakes.add(
                     "The gateway has trusted-proxies and Guard has none, so either all clients have the proxy's ip, or a"
@@ -81,10 +86,10 @@ public final class ForwardingCheck implements SetupCheck {
 
     /** What believes the headers from anyone. Tomcat does not: it has a list of proxies of its own. */
     private @Nullable String readerOfHeaders() {
-        if (setting(STRATEGY).equalsIgnoreCase("framework")) {
-            return "With " + STRATEGY + "=framework";
+        if (setting(strategyName()).equalsIgnoreCase("framework")) {
+            return "With " + strategyName() + "=framework";
         } else if (isNative() && runsOn("Netty")) {
-            return NATIVE + "Netty";
+            return withNative() + "Netty";
         } else if (isWebFlux() && OriginalAddresses.areReplaced(context)) {
             return "With a ForwardedHeaderTransformer bean";
         }
@@ -93,9 +98,21 @@ public final class ForwardingCheck implements SetupCheck {
 
     private boolean isNative() {
         CloudPlatform cloud = CloudPlatform.getActive(context.getEnvironment());
-        return setting(STRATEGY).isEmpty()
+        String strategy = setting(strategyName());
+        return strategy.isEmpty()
                 ? cloud != null && cloud.isUsingForwardHeaders()
-                : setting(STRATEGY).equalsIgnoreCase("native");
+                : strategy.matches("(?i)native|web[-_ ]?server");
+    }
+
+    private String withNative() {
+        return "With " + strategyName() + (strategyName().equals(STRATEGY) ? "=native" : "=web-server")
+                + ", the default on a cloud platform, on ";
+    }
+
+    private String strategyName() {
+        return setting(STRATEGY).isEmpty() && ClassUtils.isPresent(NEWER_VALUES, context.getClassLoader())
+                ? NEWER_STRATEGY
+                : STRATEGY;
     }
 
     /** WebFlux looks its dispatcher up by this name. */
