@@ -80,6 +80,7 @@ drive_shop() {
     token=$replaced handshake 401 "$under/chat"
     token=$ann handshake 101 "$under/chat"
   done
+  as "$dba" 401 '"code":"service_required"' GET /druid/reset-all.json
 
   # Ordinary Spring code: statuses, results that end later, method security, @Async, a writer and Spring Security's logout
   as "$ann" 200 . GET /habits/guess/200

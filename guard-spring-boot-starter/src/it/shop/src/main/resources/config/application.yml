@@ -10,6 +10,7 @@ guard:
     accounts.staff.paths: [/druid/**, /bridged/druid/**]
     rules:
       - { paths: [/h2-console/**, /bridged/h2-console/**], account: staff, roles: [admin] }
+      - { paths: [/druid/reset-all.json], services: [] }
   rate-limit:
     headers: both
     limits:

@@ -1,7 +1,6 @@
 package dev.guard.spring.internal.servlet;
 
 import dev.guard.spring.internal.Route;
-import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.routes.Mapping;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRegistration;
@@ -13,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.web.servlet.ServletContextInitializer;
 import org.springframework.boot.web.servlet.ServletContextInitializerBeans;
 import org.springframework.boot.web.servlet.ServletRegistrationBean;
@@ -31,14 +29,13 @@ final class OtherServlets {
     private OtherServlets() {}
 
     static List<Mapping> in(ApplicationContext context) {
-        ConfigurableListableBeanFactory beans = (ConfigurableListableBeanFactory) context.getAutowireCapableBeanFactory();
         ServletContext container = context instanceof WebApplicationContext web ? web.getServletContext() : null;
         Map<String, ? extends ServletRegistration> servlets =
                 container == null ? Map.of() : container.getServletRegistrations();
         List<Mapping> routes = new ArrayList<>();
         if (container == null || servlets.isEmpty()) {
             // A test's mock container registers nothing.
-            for (ServletContextInitializer bean : new ServletContextInitializerBeans(beans)) {
+            for (ServletContextInitializer bean : new ServletContextInitializerBeans(context)) {
                 if (bean instanceof ServletRegistrationBean<?> one && !(one.getServlet() instanceof DispatcherServlet)) {
                     add(one.getServletName(), one.getUrlMappings().isEmpty() ? List.of("/*") : one.getUrlMappings(), routes);
                 }
@@ -52,7 +49,7 @@ final class OtherServlets {
             String prefix = StringUtils.trimTrailingCharacter(
                     context.getEnvironment().getProperty("spring.mvc.servlet.path", ""), '/');
             // An endpoint that lies below MVC's servlet has its path written as MVC's routes have.
-            WebSockets.pathsIn(beans)
+            WebSockets.pathsIn(context)
                     .map(path -> path.startsWith(prefix + "/") ? path.substring(prefix.length()) : path)
                     .forEach(path -> routes.add(new Mapping(path, "GET", "ServerEndpoint", null)));
         }
@@ -76,10 +73,10 @@ final class OtherServlets {
 
     /** A class of its own, so that the rest loads without the WebSocket API. That API cannot list its endpoints. */
     private static final class WebSockets {
-        static Stream<String> pathsIn(ConfigurableListableBeanFactory beans) {
+        static Stream<String> pathsIn(ApplicationContext beans) {
             return Stream.concat(
-                    AnnotationScanner.definedClasses(beans).stream()
-                            .flatMap(type -> Stream.ofNullable(type.getAnnotation(ServerEndpoint.class)))
+                    Stream.of(beans.getBeanNamesForAnnotation(ServerEndpoint.class))
+                            .flatMap(name -> Stream.ofNullable(beans.findAnnotationOnBean(name, ServerEndpoint.class)))
                             .map(ServerEndpoint::value),
                     beans.getBeanProvider(ServerEndpointConfig.class).stream().map(ServerEndpointConfig::getPath));
         }
