@@ -1,4 +1,12 @@
 package dev.guard.session;
+import java.util.function.Predicate;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CompletableFuture;
+import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.internal.redis.Script;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.Backend;
+import dev.guard.GuardException;
 
 import static dev.guard.session.Setup.check;
 import static dev.guard.testing.Race.outcome;
@@ -31,12 +39,15 @@ class LostWritesTest {
     private final PlainTransport transport = new PlainTransport(redis);
 
     @AutoClose
-    private final TestStore store = TestStore.on(transport);
-
-    @AutoClose
     private final TestStore sendingTwice = TestStore.on((script, withSource, keys, args) -> transport
             .eval(script, withSource, keys, args)
             .thenCompose(lost -> transport.eval(script, withSource, keys, args)));
+
+    @AutoClose
+    private final TestStore store = TestStore.on(transport);
+
+    /** Which calls of the {@link #unsteadyNode} fail as in an outage, by their script's name. */
+    private volatile Predicate<String> fails = script -> false;
 
     private final ManualClock clock = new ManualClock();
     private final Setup setup = new Setup();
@@ -44,6 +55,27 @@ class LostWritesTest {
 
     private Sessions node() {
         return joined(setup.on(store.node(clock)));
+    }
+
+    private Sessions unsteadyNode() {
+        Backend backend = store.node(clock);
+        ScriptRunner runner = backend.redis().orElseThrow();
+        ScriptRunner unsteady = new ScriptRunner() {
+            @Override
+            public CompletableFuture<Reply> submit(Script script, List<String> keys, List<String> args) {
+                return fails.test(script.name())
+                        ? CompletableFuture.failedFuture(GuardException.unavailable(null))
+                        : runner.submit(script, keys, args);
+            }
+
+            @Override
+            public long connections() {
+                return runner.connections();
+            }
+        };
+        Backend node = Backend.redis(unsteady, store.keyPrefix(), clock, backend.observer());
+        backend.onClose(node::close);
+        return joined(setup.on(node));
     }
 
     private Sessions joined(Sessions node) {
@@ -147,6 +179,89 @@ class LostWritesTest {
         await().during(Duration.ofMillis(500)).until(() -> check(sessions, tokens).equals("store_unavailable"));
         clock.advance(Duration.ofSeconds(1));
         eventually("ok", () -> check(sessions, tokens));
+    }
+
+    @Test
+    void thePauseWaitsForALateNodeEvenIfRedisComesBackEmpty() {
+        Sessions late = unsteadyNode();
+        Sessions other = node();
+        late.ban("ann", HOUR);
+        fails = script -> script.equals("replay.lua");
+        redis.restart();
+        await().until(() -> !redis.commands().keys("*pause").isEmpty());
+
+        clock.advance(Duration.ofSeconds(9));
+        await().during(Duration.ofMillis(500))
+                .until(() -> outcome(() -> other.bannedUntil("ann")).equals("store_unavailable"));
+        fails = script -> false;
+
+        eventually("account_banned", () -> outcome(() -> other.login(ANN)));
+    }
+
+    @Test
+    void aReplayEndsEvenIfNoAttemptGetsAllOfItsCallsThrough() {
+        Sessions sessions = unsteadyNode();
+        List<Tokens> tokens =
+                IntStream.range(0, 3).mapToObj(user -> sessions.login(Login.of(user))).toList();
+        saveSnapshot();
+        IntStream.range(0, 3).forEach(user -> sessions.kick("" + user));
+        AtomicInteger calls = new AtomicInteger();
+        fails = script -> script.equals("replay.lua") && calls.incrementAndGet() % 3 == 0;
+
+        crashAndRecover();
+
+        assertThat(tokens).map(token -> check(sessions, token)).containsOnly("session_revoked");
+    }
+
+    @Test
+    void aKickedSessionDoesNotSaveItselfByKickingTheOthersBeforeTheReplay() {
+        Sessions sessions = node();
+        Tokens tokens = sessions.login(ANN);
+        GuardUser ann = sessions.authenticate(tokens.accessToken());
+        String key = store.keyPrefix() + "s::ann";
+        String before = redis.commands().get(key);
+        sessions.kick("ann");
+        redis.commands().set(key, before);
+        sessions.kickOthers(ann);
+
+        replayEverything();
+
+        assertThat(check(sessions, tokens)).isEqualTo("session_revoked");
+    }
+
+    @Test
+    void aValueComesBackEvenIfTheRemovalThatMadeRoomForItIsReplayedLater() {
+        Sessions remover = unsteadyNode();
+        Sessions setter = node();
+        String large = "x".repeat(3000);
+        Tokens tokens = setter.login(ANN.data("old", large));
+        saveSnapshot();
+        remover.setData("ann", "old", null);
+        setter.setData("ann", "new", large);
+        fails = script -> script.equals("replay.lua");
+        redis.restart();
+        await().atMost(Duration.ofSeconds(30)).ignoreExceptions().until(() -> redis.commands()
+                .get(store.keyPrefix() + "s::ann")
+                .matches("(?s)1( \\d+){4} .*"));
+
+        fails = script -> false;
+        recover();
+
+        assertThat(setter.authenticate(tokens.accessToken()).data()).containsOnlyKeys("new");
+    }
+
+    @Test
+    void aLoginThatIsLostBeforeItsAnswerGets503AndNoRefusalOfASession() {
+        Sessions sessions = unsteadyNode();
+        String key = store.keyPrefix() + "s::ann";
+        fails = script -> {
+            if (script.equals("poll.lua") && redis.commands().exists(key) == 1) {
+                redis.commands().flushall();
+            }
+            return false;
+        };
+
+        assertThat(outcome(() -> sessions.login(ANN))).isEqualTo("store_unavailable");
     }
 
     @Test

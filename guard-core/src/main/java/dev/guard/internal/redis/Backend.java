@@ -22,6 +22,7 @@ public final class Backend implements AutoCloseable {
     private final List<Runnable> closers = new CopyOnWriteArrayList<>();
 
     private volatile Consumer<String> keptCheck = what -> {};
+    private volatile boolean expectsFlushes;
 
     private Backend(@Nullable ScriptRunner redis, String keyPrefix, Clock clock, Observer observer) {
         this.redis = redis;
@@ -92,6 +93,15 @@ public final class Backend implements AutoCloseable {
     /** Forgets all that this node keeps in memory, for applications' tests. */
     public void clear() {
         clearers.forEach(Runnable::run);
+    }
+
+    /** Says that this node serves an application's tests, which empty Redis on purpose and want nothing put back. */
+    public void expectFlushes() {
+        expectsFlushes = true;
+    }
+
+    public boolean expectsFlushes() {
+        return expectsFlushes;
     }
 
     /** Registers how to let time pass for something that does not go by {@link #clock}. */

@@ -39,9 +39,14 @@ record Change(String key, Kind kind, String subject, long stamp, List<String> ar
                 key, Kind.REPLACEMENT, device, stamp, List.of("older", marks, Long.toString(stamp), "r", device, ""));
     }
 
-    /** The sessions from before this stamp have been kicked, but for the spared one, which is empty if there is none. */
+    /**
+     * The sessions from before this stamp have been kicked. This does not cover an earlier kick of the spared session, which
+     * Redis may have lost.
+     *
+     * @param spared a session's id, or empty
+     */
     static Change kicked(String key, String marks, long stamp, String spared) {
-        return new Change(key, Kind.KICK, "", stamp, List.of("older", marks, Long.toString(stamp), "k", "", spared));
+        return new Change(key, Kind.KICK, spared.isEmpty() ? "" : "but " + spared, stamp, List.of("older", marks, Long.toString(stamp), "k", "", spared));
     }
 
     /** An unban is a ban until 0. */

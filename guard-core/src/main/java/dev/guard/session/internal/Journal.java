@@ -1,4 +1,5 @@
 package dev.guard.session.internal;
+import org.jspecify.annotations.Nullable;
 
 import dev.guard.internal.support.Observer;
 import dev.guard.session.internal.Change.Kind;
@@ -28,9 +29,32 @@ final class Journal {
     static final int MAX_PER_USER = 256;
 
     /** The heap that an entry takes beside its text, rounded up. */
-    private static final int ENTRY_BYTES = 440;
+    private static final int ENTRY_BYTES = 448;
 
-    private record Entry(Change change, long position, long madeAt, int bytes) {}
+    /** A user's ban, roles and kick take one entry each, so no number of changes to single sessions may push them out. */
+    private static final Comparator<Entry> BY_WORTH_TO_ITS_USER = Comparator.<Entry, Boolean>comparing(
+                    entry -> entry.change.subject().isEmpty())
+            .thenComparing(entry -> entry.change.kind());
+
+    static final class Entry {
+        final Change change;
+
+        /** The {@link Master#key} of the master that made the change, if that is known. */
+        final @Nullable String master;
+
+        /** {@link Replays} numbers its replays. Those up to this one need not send the change. */
+        volatile long lastReplay;
+
+        private final long position;
+        private final long madeAt;
+
+        private Entry(Change change, @Nullable String master, long position, long madeAt) {
+            this.change = change;
+            this.master = master;
+            this.position = position;
+            this.madeAt = madeAt;
+        }
+    }
 
     private final Observer observer;
     private final LongSupplier nanoTime;
@@ -50,27 +74,27 @@ final class Journal {
         }
     }
 
-    synchronized void add(Change change) {
+    synchronized void add(Change change, @Nullable String master) {
         List<Entry> own = byUser.computeIfAbsent(change.key(), key -> new ArrayList<>(1));
         Entry outdone = null;
         for (Entry entry : own) {
-            if (entry.change().kind() == change.kind()
-                    && entry.change().subject().equals(change.subject())) {
+            if (entry.change.kind() == change.kind()
+                    && entry.change.subject().equals(change.subject())) {
                 outdone = entry;
             }
         }
         // Two threads may add their changes in the other order than Redis made them.
-        Change latest = outdone != null && outdone.change().stamp() > change.stamp() ? outdone.change() : change;
-        Entry entry = new Entry(latest, position + 1, nanoTime.getAsLong(), bytesOf(latest));
+        Change latest = outdone != null && outdone.change.stamp() > change.stamp() ? outdone.change : change;
+        Entry entry = new Entry(latest, master, position + 1, nanoTime.getAsLong());
         own.add(entry);
-        ofKind(latest.kind()).put(entry.position(), entry);
-        bytes += entry.bytes();
-        position = entry.position();
+        ofKind(latest.kind()).put(entry.position, entry);
+        bytes += bytesOf(latest);
+        position = entry.position;
 
         if (outdone != null) {
             remove(outdone);
         } else if (own.size() > MAX_PER_USER) {
-            drop(Collections.min(own, Comparator.comparing(any -> any.change().kind())));
+            drop(Collections.min(own, BY_WORTH_TO_ITS_USER));
         }
         while (bytes > MAX_BYTES) {
             drop(leastImportant());
@@ -97,16 +121,16 @@ final class Journal {
 
     private void drop(Entry entry) {
         remove(entry);
-        observer.journalDropped(entry.change().kind().name().toLowerCase(Locale.ROOT));
+        observer.journalDropped(entry.change.kind().name().toLowerCase(Locale.ROOT));
     }
 
     private void remove(Entry entry) {
-        ofKind(entry.change().kind()).remove(entry.position());
-        bytes -= entry.bytes();
-        List<Entry> own = Objects.requireNonNull(byUser.get(entry.change().key()));
-        own.removeIf(other -> other.position() == entry.position());
+        ofKind(entry.change.kind()).remove(entry.position);
+        bytes -= bytesOf(entry.change);
+        List<Entry> own = Objects.requireNonNull(byUser.get(entry.change.key()));
+        own.remove(entry);
         if (own.isEmpty()) {
-            byUser.remove(entry.change().key());
+            byUser.remove(entry.change.key());
         }
     }
 
@@ -120,19 +144,18 @@ final class Journal {
     }
 
     /** The changes after this position, oldest first. */
-    synchronized List<Change> after(long position) {
+    synchronized List<Entry> after(long position) {
         forgetOld();
         return byKind.values().stream()
                 .flatMap(entries -> entries.tailMap(position, false).values().stream())
-                .sorted(Comparator.comparingLong(Entry::position))
-                .map(Entry::change)
+                .sorted(Comparator.comparingLong(entry -> entry.position))
                 .toList();
     }
 
     synchronized void forgetOld() {
         long oldest = nanoTime.getAsLong() - LIFE.toNanos();
         for (NavigableMap<Long, Entry> entries : byKind.values()) {
-            while (!entries.isEmpty() && entries.firstEntry().getValue().madeAt() - oldest < 0) {
+            while (!entries.isEmpty() && entries.firstEntry().getValue().madeAt - oldest < 0) {
                 remove(entries.firstEntry().getValue());
             }
         }

@@ -1,4 +1,6 @@
 package dev.guard.session.internal;
+import java.util.function.BooleanSupplier;
+import dev.guard.session.internal.Replays.Replay;
 
 import dev.guard.internal.redis.Reply;
 import dev.guard.internal.redis.Script;
@@ -43,7 +45,7 @@ final class Master {
     record Trust(long since, long connections, long polledAt) {}
 
     /** What the masters of one node share. {@code id} is new at each start. */
-    record Node(String id, ScriptRunner redis, Journal journal, Replays replays) {}
+    record Node(String id, ScriptRunner redis, Journal journal, Replays replays, BooleanSupplier expectsFlushes) {}
 
     private final Node node;
     private final String key;
@@ -53,6 +55,7 @@ final class Master {
     private volatile String name;
     private volatile @Nullable Trust trust;
     private volatile boolean recovering;
+    private volatile boolean silent;
     private volatile boolean hidesItsId;
     private volatile long nextPoll = System.nanoTime();
 
@@ -60,7 +63,7 @@ final class Master {
     private String server;
     private long serial;
     private long writtenSerial;
-    private boolean hasPeers;
+    private long knownNodes;
     private boolean wasEverInDoubt;
 
     /** Null unless this node has to replay. */
@@ -70,7 +73,7 @@ final class Master {
         final long position;
 
         @Nullable
-        CompletableFuture<Void> replay;
+        Replay replay;
 
         Loss(long position) {
             this.position = position;
@@ -111,6 +114,11 @@ final class Master {
         return recovering;
     }
 
+    /** Whether the latest poll failed. */
+    boolean isSilent() {
+        return silent;
+    }
+
     boolean hidesItsId() {
         return hidesItsId;
     }
@@ -129,6 +137,7 @@ final class Master {
         long start = System.nanoTime();
         nextPoll = start + POLL_NANOS;
         return pollNow(MAX_STEPS).whenComplete((done, failure) -> {
+            silent = failure != null;
             recovering = failure == null && trust == null;
             if (failure != null || trust == null) {
                 nextPoll = start;
@@ -145,11 +154,11 @@ final class Master {
         List<String> args = List.of(
                 node.id(),
                 server,
-                Long.toString(writtenSerial),
+                Long.toString(node.expectsFlushes().getAsBoolean() ? 0 : writtenSerial),
                 Long.toString(serial),
                 Long.toString(loss == null ? node.journal().position() : loss.position),
                 loss == null ? "0" : "1",
-                hasPeers ? "1" : "0");
+                Long.toString(knownNodes));
         return node.redis().submit(POLL, keys, args).thenCompose(reply -> take(reply, connections, stepsLeft - 1));
     }
 
@@ -177,7 +186,7 @@ final class Master {
             return replay(loss, stepsLeft);
         }
         if (!isPaused) {
-            hasPeers = reply.number(5) > 1;
+            knownNodes = reply.number(5);
             trust = new Trust(trustedSince(), connections, reply.now());
         }
         return CompletableFuture.completedFuture(null);
@@ -190,11 +199,12 @@ final class Master {
     }
 
     private CompletableFuture<Void> replay(Loss lost, int stepsLeft) {
-        if (lost.replay == null || lost.replay.isCompletedExceptionally()) {
-            lost.replay = node.replays().after(lost.position);
+        if (lost.replay == null) {
+            lost.replay = node.replays().after(lost.position, key);
         }
         return lost.replay
-                .thenApply(done -> true)
+                .proceed()
+                .copy()
                 .completeOnTimeout(false, REPLAY_WAIT_MILLIS, TimeUnit.MILLISECONDS)
                 .thenCompose(isDone -> {
                     if (!isDone) {

@@ -28,8 +28,11 @@ final class MasterSearch {
     private final List<Master> found = new CopyOnWriteArrayList<>();
     private final SharedRuns searches = new SharedRuns(this::searchNow);
 
-    /** A node that started during an outage cannot know whether the other nodes have replayed since. */
-    private final boolean beganInOutage;
+    /** Whether some tag had no answer in the latest search, so that a master may be unknown. */
+    private volatile boolean isIncomplete;
+
+    /** If an outage has hidden a master, this node cannot know whether the others have replayed there since. */
+    private volatile boolean outageMayHideOne;
 
     /** A master of a large Cluster may have none of the tags, but it has this user's record. */
     private volatile @Nullable String lastTag;
@@ -37,32 +40,43 @@ final class MasterSearch {
     MasterSearch(Master.Node node, String keyPrefix) {
         this.node = node;
         this.keyPrefix = keyPrefix;
-        this.beganInOutage = node.redis().problem().isPresent();
     }
 
     List<Master> found() {
         return found;
     }
 
+    /** Servers that hide their ids all have one name. Then this is the first of them that answers its polls. */
     @Nullable
     Master named(String name) {
+        Master silent = null;
         for (Master master : found) {
             if (master.name().equals(name)) {
-                return master;
+                if (!master.isSilent()) {
+                    return master;
+                }
+                silent = master;
             }
         }
-        return null;
+        return silent;
     }
 
-    /** Ends once each master that answers is known, and has been polled if its name is new. It never fails. */
-    CompletableFuture<Void> search() {
-        return searches.run();
+    void tick() {
+        if (isIncomplete && node.redis().problem().isPresent()) {
+            outageMayHideOne = true;
+        }
+        if (found.isEmpty()) {
+            var unused = searches.run();
+        }
     }
 
-    /** As {@link #search}, and it also finds the master of this key. */
+    /**
+     * Ends once each master that answers is known, this key's among them, and has been polled if its name is new. It never
+     * fails.
+     */
     CompletableFuture<Void> searchFor(String key) {
         lastTag = key.contains("{") ? null : key;
-        return search();
+        return searches.run();
     }
 
     private String keyWith(Object tag) {
@@ -88,6 +102,11 @@ final class MasterSearch {
     private Stream<Master> toPoll(Map<String, CompletableFuture<Reply>> answers) {
         Stream.Builder<Master> changed = Stream.builder();
         Set<String> names = new HashSet<>();
+        String knownServer = outageMayHideOne ? Master.ANOTHER_SERVER : "";
+        isIncomplete = answers.values().stream().anyMatch(CompletableFuture::isCompletedExceptionally);
+        if (!isIncomplete) {
+            outageMayHideOne = false;
+        }
         boolean allAnswered = true;
         for (Master known : found) {
             String name = nameIn(answers.remove(known.key()));
@@ -97,7 +116,6 @@ final class MasterSearch {
             }
             names.add(name == null ? known.name() : name);
         }
-        String knownServer = beganInOutage && found.isEmpty() ? Master.ANOTHER_SERVER : "";
         // A new name could be that of a silent master's successor, which must not pass for a master that has lost nothing.
         if (allAnswered) {
             answers.forEach((key, answer) -> {

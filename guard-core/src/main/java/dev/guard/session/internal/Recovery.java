@@ -1,4 +1,5 @@
 package dev.guard.session.internal;
+import dev.guard.session.internal.Replays.Replay;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.redis.Reply;
@@ -29,18 +30,17 @@ final class Recovery {
     private final MasterSearch masters;
 
     // Only the ticks use these.
-    private CompletableFuture<?> resent = CompletableFuture.completedFuture(null);
+    private @Nullable Replay resend;
     private long nextResend = System.nanoTime();
-    private long resendAfter;
-    private long nextResendAfter;
-    private long lastResent;
+    private long positionAtLastResend;
+    private long positionTwoResendsAgo;
 
     private Recovery(Backend backend, ScriptRunner redis) {
         this.redis = redis;
         this.journal = new Journal(backend.observer(), System::nanoTime);
         this.replays = new Replays(redis, journal, backend.observer());
-        this.masters =
-                new MasterSearch(new Master.Node(RandomIds.next(), redis, journal, replays), backend.keyPrefix());
+        Master.Node node = new Master.Node(RandomIds.next(), redis, journal, replays, backend::expectsFlushes);
+        this.masters = new MasterSearch(node, backend.keyPrefix());
         backend.observer().watchJournal(journal::size, journal::bytes);
     }
 
@@ -52,8 +52,10 @@ final class Recovery {
         return recovery;
     }
 
-    void note(Change change) {
-        journal.add(change);
+    /** @param reply to the call that made the change */
+    void note(Change change, Reply reply) {
+        Master master = reply.server().equals(Reply.HIDDEN_SERVER) ? null : masters.named(reply.server());
+        journal.add(change, master == null ? null : master.key());
     }
 
     /** Tries once to make a change that nobody waits for, even during a recovery. */
@@ -109,9 +111,7 @@ final class Recovery {
 
     private Duration tick() {
         journal.forgetOld();
-        if (masters.found().isEmpty()) {
-            var unused = masters.search();
-        }
+        masters.tick();
         for (Master master : masters.found()) {
             if (master.isDue()) {
                 var unused = master.poll();
@@ -128,15 +128,15 @@ final class Recovery {
      * more. By the second time a marker has followed it, and Redis cannot lose the change and keep that marker.
      */
     private void resendRecent() {
-        if (!resent.isDone() || System.nanoTime() - nextResend < 0) {
+        if (System.nanoTime() - nextResend < 0) {
             return;
         }
-        if (!resent.isCompletedExceptionally()) {
-            resendAfter = nextResendAfter;
-            nextResendAfter = lastResent;
-        }
-        lastResent = journal.position();
         nextResend = System.nanoTime() + RESEND_INTERVAL.toNanos();
-        resent = replays.after(resendAfter);
+        if (resend == null || resend.isComplete()) {
+            resend = replays.after(positionTwoResendsAgo, null);
+            positionTwoResendsAgo = positionAtLastResend;
+            positionAtLastResend = journal.position();
+        }
+        var unused = resend.proceed();
     }
 }

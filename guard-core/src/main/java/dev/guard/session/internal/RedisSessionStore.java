@@ -1,6 +1,5 @@
 package dev.guard.session.internal;
 import java.util.function.Function;
-import java.util.function.Consumer;
 import dev.guard.session.internal.RecordWriter.Operation;
 import dev.guard.session.internal.RecordWriter.Facts;
 
@@ -92,21 +91,20 @@ final class RedisSessionStore implements SessionStore {
         String device = policy.perDevice() ? login.device() : "";
         return ended(calls.change(
                 key,
-                () -> write(operation, "o", facts -> recovery.note(Change.replaced(key, marks, facts.endedBefore(), device))),
+                () -> write(operation, "o", facts -> List.of(Change.replaced(key, marks, facts.endedBefore(), device))),
                 reply -> Facts.in(reply).time(),
                 doubtful -> keepIfLive(operation, doubtful)));
     }
 
-    /** A replay has come between the login and its answer. It may have brought back a ban, and so ended the new session. */
+    /** Redis lost data around the time of this login. It may have lost the login, or a replay may have brought back a ban. */
     private CompletableFuture<Reply> keepIfLive(Operation login, Reply doubtful) {
         if (!doubtful.text(0).equals("o")) {
             return VouchedCalls.refuse(doubtful);
         }
-        return peek(login.userId(), login.id()).thenApply(live -> doubtful).whenComplete((kept, failure) -> {
-            if (failure != null) {
-                // Nobody gets this session's token, so it must not take one of the user's places.
-                recovery.sendUnvouched(Change.closed(login.key(), login.id(), "e"));
-            }
+        return Futures.onRefusal(peek(login.userId(), login.id()).thenApply(live -> doubtful), refusal -> {
+            // Nobody gets this session's token, so it must not take one of the user's places.
+            recovery.sendUnvouched(Change.closed(login.key(), login.id(), "e"));
+            throw refusal.refusal() == Refusal.ACCOUNT_BANNED ? refusal : GuardException.unavailable(null);
         });
     }
 
@@ -149,7 +147,7 @@ final class RedisSessionStore implements SessionStore {
                 Long.toString(grace.toMillis()));
         Operation refresh = new Operation("refresh", RandomIds.next(), keyOf(userId), userId, marks, own);
         CompletableFuture<Reply> change =
-                change(refresh, "u", facts -> recovery.note(Change.closed(refresh.key(), sessionId, "k")));
+                change(refresh, "u", facts -> List.of(Change.closed(refresh.key(), sessionId, "k")));
         return Futures.map(
                 change,
                 reply -> reply.text(0).equals("u")
@@ -161,37 +159,34 @@ final class RedisSessionStore implements SessionStore {
     public CompletableFuture<List<Ended>> close(String userId, String sessionId, boolean revoked) {
         String status = revoked ? "k" : "e";
         Operation close = operation("close", userId, sessionId, status);
-        return ended(change(close, "o", facts -> recovery.note(Change.closed(close.key(), sessionId, status))));
+        return ended(change(close, "o", facts -> List.of(Change.closed(close.key(), sessionId, status))));
     }
 
     @Override
     public CompletableFuture<List<Ended>> kick(String userId, @Nullable String spared) {
         Operation kick = spared == null ? operation("kick", userId) : operation("kick", userId, spared);
-        return ended(change(kick, "o", facts -> noteKick(kick, facts, spared == null ? "" : spared)));
+        return ended(change(kick, "o", facts -> List.of(kickOf(kick, facts, spared == null ? "" : spared))));
     }
 
-    private void noteKick(Operation kick, Facts facts, String spared) {
-        recovery.note(Change.kicked(kick.key(), kick.marks(), facts.endedBefore(), spared));
+    private static Change kickOf(Operation kick, Facts facts, String spared) {
+        return Change.kicked(kick.key(), kick.marks(), facts.endedBefore(), spared);
     }
 
     @Override
     public CompletableFuture<List<Ended>> ban(String userId, Duration duration) {
         Operation ban = operation("ban", userId, Long.toString(duration.toMillis()));
         // The sessions stay ended after an unban, so that is a change of its own.
-        return ended(change(ban, "o", facts -> {
-            noteBan(ban, facts);
-            noteKick(ban, facts, "");
-        }));
+        return ended(change(ban, "o", facts -> List.of(banOf(ban, facts), kickOf(ban, facts, ""))));
     }
 
     @Override
     public CompletableFuture<?> unban(String userId) {
         Operation unban = operation("unban", userId);
-        return ended(change(unban, "o", facts -> noteBan(unban, facts)));
+        return ended(change(unban, "o", facts -> List.of(banOf(unban, facts))));
     }
 
-    private void noteBan(Operation ban, Facts facts) {
-        recovery.note(Change.banned(ban.key(), ban.marks(), facts.stamp(), ban.id(), facts.time()));
+    private static Change banOf(Operation ban, Facts facts) {
+        return Change.banned(ban.key(), ban.marks(), facts.stamp(), ban.id(), facts.time());
     }
 
     @Override
@@ -199,7 +194,7 @@ final class RedisSessionStore implements SessionStore {
         String text = joined(roles);
         Operation set = operation("roles", userId, text);
         return ended(change(
-                set, "o", facts -> recovery.note(Change.roles(set.key(), set.marks(), facts.stamp(), set.id(), text))));
+                set, "o", facts -> List.of(Change.roles(set.key(), set.marks(), facts.stamp(), set.id(), text))));
     }
 
     @Override
@@ -210,7 +205,7 @@ final class RedisSessionStore implements SessionStore {
         return ended(change(
                 set,
                 "o",
-                facts -> recovery.note(Change.data(set.key(), set.marks(), facts.stamp(), set.id(), start, entry))));
+                facts -> List.of(Change.data(set.key(), set.marks(), facts.stamp(), set.id(), start, entry))));
     }
 
     @Override
@@ -259,19 +254,19 @@ final class RedisSessionStore implements SessionStore {
         return new Operation(name, RandomIds.next(), keyOf(userId), userId, hasRealm ? "*" : marks, List.of(own));
     }
 
-    private CompletableFuture<Reply> change(Operation operation, String status, Consumer<Facts> journal) {
+    private CompletableFuture<Reply> change(Operation operation, String status, Function<Facts, List<Change>> changes) {
         return calls.change(
                 operation.key(),
-                () -> write(operation, status, journal),
+                () -> write(operation, status, changes),
                 any -> Recovery.ANY_TIME,
                 VouchedCalls::refuse);
     }
 
-    /** Gives the facts to the journal if the reply has this status. */
-    private CompletableFuture<Reply> write(Operation operation, String status, Consumer<Facts> journal) {
+    /** Notes the changes in the journal if the reply has this status. */
+    private CompletableFuture<Reply> write(Operation operation, String status, Function<Facts, List<Change>> changes) {
         return writer.write(operation).thenApply(reply -> {
             if (reply.text(0).equals(status)) {
-                journal.accept(Facts.in(reply));
+                changes.apply(Facts.in(reply)).forEach(change -> recovery.note(change, reply));
             }
             return reply;
         });

@@ -1,15 +1,16 @@
 -- One node's poll of one master (see Master.java). It finds out whether the master still has all that the node
 -- wrote, and whether the nodes have to pause while they replay their journals.
 --
--- keys   the pause: "<server> <since> <newest score in the roster then>";
+-- keys   the pause: "<server> <since> <newest score in the roster then> <nodes before the loss>";
 --        the roster: the nodes that have nothing to replay, by the time of their last poll;
 --        the node's marker: "<serial of its last poll> <how much of its journal the master had then>"
 -- args   the node's id; the server that it knows, or empty at first; the last serial that it knows to be written;
---        this poll's serial and position in the journal; 1 if it has still to replay; 1 if it knows of other nodes
+--        this poll's serial and position in the journal; 1 if it has still to replay; how many nodes it has seen
 -- Reply  the server; 1 if nothing was lost; the marker's serial and position; 1 in a pause; the nodes in the roster
 
--- A pause lasts until each node of the roster has replayed, within these bounds. The lower one gives a node
--- that the surviving roster does not list the time for its next poll.
+-- Within these bounds, a pause lasts until each node of the surviving roster has replayed. The roster may be lost
+-- too, so it also lasts until as many nodes have replayed as there were before. The lower bound gives a node
+-- that nobody knows of the time for its next poll.
 local MIN_PAUSE_MILLIS, MAX_PAUSE_MILLIS = 2000, 10000
 
 -- A node that has not polled for this long has stopped, and nobody waits for it.
@@ -24,17 +25,19 @@ end
 
 -- Nil unless this server is in a pause. Otherwise the score that a node must beat to count as having replayed.
 local function awaited_score(pause, roster, server)
-  local paused, since, newest = string.match(redis.call('GET', pause) or '', '(%S+) (%d+) (%d+)')
+  local paused, since, newest, nodes = string.match(redis.call('GET', pause) or '', '(%S+) (%d+) (%d+) (%d+)')
   local age = paused == server and now - since
   if age and age >= 0 and age < MAX_PAUSE_MILLIS
-    and (age < MIN_PAUSE_MILLIS or polled_between(roster, newest - ALIVE_MILLIS, newest) > 0) then
+    and (age < MIN_PAUSE_MILLIS
+      or polled_between(roster, newest - ALIVE_MILLIS, newest) > 0
+      or polled_between(roster, newest + 1, '+inf') < tonumber(nodes)) then
     return tonumber(newest)
   end
 end
 
-local function begin_pause(pause, roster, server)
+local function begin_pause(pause, roster, server, nodes)
   local newest = tonumber(redis.call('ZRANGE', roster, '-1', '-1', 'WITHSCORES')[2] or 0)
-  set_until(pause, string.format('%s %d %d', server, now, newest), now + MAX_PAUSE_MILLIS)
+  set_until(pause, string.format('%s %d %d %s', server, now, newest, nodes), now + MAX_PAUSE_MILLIS)
   return newest
 end
 
@@ -52,15 +55,15 @@ end
 
 function run(keys, args)
   local pause, roster, marker = keys[1], keys[2], keys[3]
-  local node, known_server, known_serial, serial, position, is_behind, has_peers = unpack(args)
+  local node, known_server, known_serial, serial, position, is_behind, nodes = unpack(args)
   local server = server_id()
   local found_serial, found_position = string.match(redis.call('GET', marker) or '0 0', '(%d+) (%d+)')
   local is_another_server = known_server ~= '' and known_server ~= server
   local went_back = tonumber(found_serial) < tonumber(known_serial)
 
   local awaited = awaited_score(pause, roster, server)
-  if not awaited and (is_another_server or (went_back and has_peers == '1')) then
-    awaited = begin_pause(pause, roster, server)
+  if not awaited and (is_another_server or (went_back and tonumber(nodes) > 1)) then
+    awaited = begin_pause(pause, roster, server, nodes)
   end
 
   local is_whole = not is_another_server and not went_back

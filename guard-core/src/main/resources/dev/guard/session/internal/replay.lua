@@ -49,9 +49,9 @@ function replays.roles(record, stamp, call, roles)
 end
 
 function replays.data(record, stamp, call, start, entry)
+  -- The size is not checked. The value fitted once, and the removal that made room for it may be replayed later.
   return set_again(record, subject_of_data(start), stamp, call, function(session)
-    local data = with_entry(session.data, start, entry)
-    session.data = fits(data) and data or session.data
+    session.data = with_entry(session.data, start, entry)
   end)
 end
 

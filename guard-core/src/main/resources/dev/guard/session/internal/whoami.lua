@@ -1,4 +1,4 @@
--- Does nothing. Masters.java runs it beside a key to learn which server has that key.
+-- Does nothing. MasterSearch.java runs it beside a key to learn which server has that key.
 --
 -- Reply  empty
 

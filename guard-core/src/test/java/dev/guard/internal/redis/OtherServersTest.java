@@ -70,8 +70,8 @@ class OtherServersTest {
 
     @Test
     void theSelfTestUsesEveryCommandOfEveryScript() throws IOException {
-        // Guard works on a server that refuses these two.
-        Set<String> optional = Set.of("info.lua", "read.lua");
+        // Guard works on a server that refuses these.
+        Set<String> optional = Set.of("info.lua", "read.lua", "server.lua");
         Set<String> used = new TreeSet<>();
         try (Stream<Path> files = Files.walk(Path.of("src/main/resources"))) {
             for (Path file : files.filter(path -> path.toString().endsWith(".lua")

@@ -1,4 +1,5 @@
 package dev.guard.session.internal;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,42 +29,62 @@ class JournalTest {
             },
             nanoTime::get);
 
+    private void add(Change change) {
+        journal.add(change, null);
+    }
+
+    private List<Change> after(long position) {
+        return journal.after(position).stream().map(entry -> entry.change).toList();
+    }
+
     private void add(int count, IntFunction<Change> change) {
         for (int i = 0; i < count; i++) {
-            journal.add(change.apply(i));
+            add(change.apply(i));
         }
     }
 
     @Test
     void aMillionReplacingLoginsByOneUserAreOneChangeAndPushOutNoBan() {
-        journal.add(BAN);
+        add(BAN);
 
         add(1_000_000, i -> Change.replaced(BAN.key(), "*", STAMP + i, ""));
 
-        assertThat(journal.after(0)).containsExactly(BAN, Change.replaced(BAN.key(), "*", STAMP + 999_999, ""));
+        assertThat(after(0)).containsExactly(BAN, Change.replaced(BAN.key(), "*", STAMP + 999_999, ""));
         assertThat(dropped).isEmpty();
     }
 
     @Test
     void aUserWhoInventsDevicesAndLogsOutWithoutEndPushesOutOnlyTheirOwnLesserChanges() {
         Change othersLogin = Change.replaced("guard:s::bob", "*", STAMP, "");
-        journal.add(othersLogin);
-        journal.add(BAN);
+        add(othersLogin);
+        add(BAN);
 
         add(1000, i -> Change.replaced(BAN.key(), "*", STAMP + i, "device " + i));
         add(1000, i -> Change.closed(BAN.key(), "session " + i, "e"));
 
-        assertThat(journal.after(0))
+        assertThat(after(0))
                 .hasSize(1 + Journal.MAX_PER_USER)
                 .startsWith(othersLogin, BAN)
                 .endsWith(Change.closed(BAN.key(), "session 999", "e"));
         assertThat(dropped).isEqualTo(Map.of("replacement", 1000, "logout", 1000 - (Journal.MAX_PER_USER - 1)));
     }
 
+    @Test
+    void aUserWhoRevokesTheirOwnSessionsWithoutEndPushesOutNeitherTheirKickNorTheirRoles() {
+        Change kick = Change.kicked(BAN.key(), "*", STAMP, "");
+        Change roles = Change.roles(BAN.key(), "*", STAMP + 1, RandomIds.next(), "");
+        add(kick);
+        add(roles);
+
+        add(1000, i -> Change.closed(BAN.key(), "session " + i, "k"));
+
+        assertThat(after(0)).hasSize(Journal.MAX_PER_USER).startsWith(kick, roles);
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"REPLACEMENT", "DATA", "LOGOUT", "ROLES"})
     void aFloodFromManyUsersStaysWithinTheStatedHeapAndPushesOutNoBan(Kind kind) {
-        journal.add(BAN);
+        add(BAN);
         long before = usedHeap();
 
         add(100_000, i -> switch (kind) {
@@ -74,7 +95,7 @@ class JournalTest {
         });
 
         assertThat(usedHeap() - before).isLessThan(Journal.MAX_BYTES);
-        assertThat(journal.after(0).get(0)).isEqualTo(BAN);
+        assertThat(after(0).get(0)).isEqualTo(BAN);
         assertThat(dropped.values()).containsExactly(100_001 - (int) journal.size());
     }
 
@@ -87,23 +108,23 @@ class JournalTest {
     @Test
     void ofTwoChangesThatAreAddedOutOfOrderTheLaterIsKeptAtTheNewPosition() {
         Change unban = Change.banned(BAN.key(), "*", STAMP + 1, RandomIds.next(), 0);
-        journal.add(unban);
+        add(unban);
         long between = journal.position();
-        journal.add(BAN);
+        add(BAN);
 
-        assertThat(journal.after(between)).containsExactly(unban);
-        assertThat(journal.after(journal.position())).isEmpty();
+        assertThat(after(between)).containsExactly(unban);
+        assertThat(after(journal.position())).isEmpty();
     }
 
     @Test
     void aChangeIsForgottenAfterSixHoursAndThatIsNoDrop() {
-        journal.add(BAN);
+        add(BAN);
         nanoTime.addAndGet(Journal.LIFE.toNanos());
-        assertThat(journal.after(0)).containsExactly(BAN);
+        assertThat(after(0)).containsExactly(BAN);
 
         nanoTime.incrementAndGet();
 
-        assertThat(journal.after(0)).isEmpty();
+        assertThat(after(0)).isEmpty();
         assertThat(journal.bytes()).isZero();
         assertThat(dropped).isEmpty();
     }

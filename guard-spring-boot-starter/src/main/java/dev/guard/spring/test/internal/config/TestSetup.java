@@ -58,6 +58,7 @@ final class TestSetup implements ContextCustomizerFactory {
                 register(context, ReactiveTestUserBeans.class);
             }
             register(context, TestPermissions.class);
+            register(context, TestFlushes.class);
             if (slice) {
                 register(context, SliceImports.class);
             }
