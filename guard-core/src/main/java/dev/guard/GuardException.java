@@ -1,8 +1,8 @@
 package dev.guard;
-import java.util.List;
 
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -54,12 +54,14 @@ public final class GuardException extends RuntimeException {
 
     /** A {@code store_unavailable} refusal that asks for a retry in a second. Clients never see the cause. */
     public static GuardException unavailable(@Nullable Throwable cause) {
-        return new GuardException(Refusal.STORE_UNAVAILABLE, null, null, List.of(), Duration.ofSeconds(1), Map.of(), cause, null);
+        return new GuardException(
+                Refusal.STORE_UNAVAILABLE, null, null, List.of(), Duration.ofSeconds(1), Map.of(), cause, null);
     }
 
     /** A copy that says how long to wait. */
     public GuardException withRetryAfter(Duration wait) {
-        return new GuardException(refusal, detail, userMessage, messageArguments, wait, properties, getCause(), message);
+        return new GuardException(
+                refusal, detail, userMessage, messageArguments, wait, properties, getCause(), message);
     }
 
     /** A copy with the application's own wording, which clients see in place of Guard's. */
@@ -73,7 +75,8 @@ public final class GuardException extends RuntimeException {
      * @since 0.3.0
      */
     public GuardException withUserMessage(String code, List<Long> arguments) {
-        return new GuardException(refusal, detail, code, List.copyOf(arguments), retryAfter, properties, getCause(), null);
+        return new GuardException(
+                refusal, detail, code, List.copyOf(arguments), retryAfter, properties, getCause(), null);
     }
 
     /**
@@ -83,7 +86,8 @@ public final class GuardException extends RuntimeException {
      * @since 0.2.0
      */
     public GuardException withExceptionMessage(String text) {
-        return new GuardException(refusal, detail, userMessage, messageArguments, retryAfter, properties, getCause(), text);
+        return new GuardException(
+                refusal, detail, userMessage, messageArguments, retryAfter, properties, getCause(), text);
     }
 
     /** A copy with one more member for the response body, such as the name of the limit. */
@@ -103,7 +107,8 @@ public final class GuardException extends RuntimeException {
     private GuardException with(String name, Object value) {
         Map<String, Object> more = new LinkedHashMap<>(properties);
         more.put(name, value);
-        return new GuardException(refusal, detail, userMessage, messageArguments, retryAfter, Map.copyOf(more), getCause(), message);
+        return new GuardException(
+                refusal, detail, userMessage, messageArguments, retryAfter, Map.copyOf(more), getCause(), message);
     }
 
     /** The reason, for a {@code switch}. */

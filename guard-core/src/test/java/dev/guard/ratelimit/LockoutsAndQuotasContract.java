@@ -1,11 +1,4 @@
 package dev.guard.ratelimit;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import java.util.Random;
-import java.io.EOFException;
-import java.io.IOException;
 
 import static dev.guard.ratelimit.CalendarPeriod.DAY;
 import static java.time.Duration.ZERO;
@@ -21,17 +14,24 @@ import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.Race;
 import dev.guard.testing.TestStore;
+import java.io.EOFException;
+import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What locks, {@code resetOnSuccess} and calendar quotas do on every store. On Redis, two nodes take part. */
 public abstract class LockoutsAndQuotasContract {
@@ -145,7 +145,8 @@ public abstract class LockoutsAndQuotasContract {
         List<Charge> tooCostly = List.of(Charge.of("a", tries, 3));
         assertThat(one.tryAcquire(tooCostly).retryAfter()).isEqualTo(ofMinutes(3));
         clock.advance(Duration.ofMillis(500));
-        assertThat(one.tryAcquire(tooCostly).retryAfter()).isEqualTo(ofMinutes(3).minusMillis(500));
+        assertThat(one.tryAcquire(tooCostly).retryAfter())
+                .isEqualTo(ofMinutes(3).minusMillis(500));
 
         clock.advance(ofMinutes(3).minusMillis(500).minus(MICROSECOND));
         assertThat(other.peek("a", tries).remaining()).isEqualTo(2);

@@ -110,7 +110,9 @@ class LockoutsAndQuotasTest {
                 ? Limit.resetsEach(capacity, List.of(CalendarPeriod.values()).get(random.nextInt(4)))
                 : Limit.of(capacity, 1 + random.nextInt(7), ofMinutes(1 + random.nextInt(200)));
         limit = random.nextInt(3) == 0 ? limit : limit.lockFor(ofMinutes(1 + random.nextInt(120)));
-        return limit.failuresOnly(random.nextBoolean()).resetOnSuccess(random.nextBoolean()).shadow(random.nextInt(6) == 0);
+        return limit.failuresOnly(random.nextBoolean())
+                .resetOnSuccess(random.nextBoolean())
+                .shadow(random.nextInt(6) == 0);
     }
 
     @Test
@@ -126,7 +128,8 @@ class LockoutsAndQuotasTest {
                     .get(0)
                     .fullAfter();
 
-            buckets.tryAcquire("c", Limit.of(5, 1, ofMinutes(20)).lockFor(ofHours(1)).failuresOnly(true));
+            buckets.tryAcquire(
+                    "c", Limit.of(5, 1, ofMinutes(20)).lockFor(ofHours(1)).failuresOnly(true));
 
             assertThat(redis.pttl(prefix + "{" + prefix + "c}failures")).isBetween(5_940_000L, 6_000_002L);
             assertThat(redis.strlen(prefix + "a")).as("the bucket's first form").isEqualTo(12);

@@ -1,6 +1,4 @@
 package dev.guard.ratelimit;
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.params.provider.MethodSource;
 
 import static dev.guard.ratelimit.OnStoreFailure.ALLOW;
 import static dev.guard.ratelimit.OnStoreFailure.DENY;
@@ -26,10 +24,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** A real Redis, seen as a Cluster with a slot for each last letter of a key, whose slots can be cut off. */
 class OnStoreFailureTest {

@@ -42,7 +42,8 @@ class RealmsTest {
     }
 
     private static void fail(int times, TokenBuckets application, Limit limit) {
-        IntStream.range(0, times).forEach(i -> application.tryAcquire("ann", limit).orThrow());
+        IntStream.range(0, times)
+                .forEach(i -> application.tryAcquire("ann", limit).orThrow());
     }
 
     private List<Long> triesLeft(Limit limit) {

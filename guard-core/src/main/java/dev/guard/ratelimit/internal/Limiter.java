@@ -47,7 +47,8 @@ public class Limiter implements TokenBuckets {
         BucketStore waitingStore = local;
         ScriptRunner redis = backend.redis().orElse(null);
         if (redis != null) {
-            PrefetchingBuckets shared = new PrefetchingBuckets(new RedisBuckets(redis, backend, zone, realm), backend.clock());
+            PrefetchingBuckets shared =
+                    new PrefetchingBuckets(new RedisBuckets(redis, backend, zone, realm), backend.clock());
             backend.onClear(shared::clear);
             store = shared;
             waitingStore = shared.over(new RedisBuckets(new WaitingRunner(redis), backend, zone, realm));

@@ -1,5 +1,4 @@
 package dev.guard.ratelimit.internal;
-import org.jspecify.annotations.Nullable;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import dev.guard.internal.support.ExpiringCaches;
@@ -13,6 +12,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Buckets in this node's memory. When there are too many, the least used are forgotten, which makes them full. A caller

@@ -19,8 +19,8 @@ import java.util.function.LongFunction;
  * periods around its own time, and the script picks one by Redis's clock.
  */
 final class TimedScript {
-    private static final Script SCRIPT =
-            Script.load(TimedScript.class, "bucket.lua", "buckets.lua", "counts.lua", "locks.lua", "failures.lua", "timed.lua");
+    private static final Script SCRIPT = Script.load(
+            TimedScript.class, "bucket.lua", "buckets.lua", "counts.lua", "locks.lua", "failures.lua", "timed.lua");
     private static final Script INHERIT = Script.load(TimedScript.class, "inherit.lua");
     private static final int NUMBERS_PER_BUCKET = 5;
 
@@ -50,12 +50,16 @@ final class TimedScript {
     CompletableFuture<?> giveBack(List<Refund> refunds) {
         List<String> keys = keysOf(refunds.stream().map(Refund::charge).toList());
         keys.add(names.mark(refunds.get(0).charge().key()));
-        List<Charge> neverTaken = refunds.stream().filter(refund -> refund.kind() == Refund.Kind.GIVE).map(Refund::charge).toList();
-        return inherit(neverTaken).thenCompose(done -> submit(
-                keys,
-                now -> refunds.stream()
-                        .map(refund -> argument(refund.charge(), refund.kind().action, refund.takenAt(), now))
-                        .toList()));
+        List<Charge> neverTaken = refunds.stream()
+                .filter(refund -> refund.kind() == Refund.Kind.GIVE)
+                .map(Refund::charge)
+                .toList();
+        return inherit(neverTaken)
+                .thenCompose(done -> submit(
+                        keys,
+                        now -> refunds.stream()
+                                .map(refund -> argument(refund.charge(), refund.kind().action, refund.takenAt(), now))
+                                .toList()));
     }
 
     /** In a named realm, a limit on failures first takes over what was stored before realms were kept apart. */
@@ -77,7 +81,13 @@ final class TimedScript {
         long lifetime = 2 * refill.fillMicros + refill.lockMicros;
         return redis.submit(
                 INHERIT,
-                List.of(names.inherited(key), shared.failures(key), shared.usage(charge), names.usage(charge), shared.lock(key), names.lock(key)),
+                List.of(
+                        names.inherited(key),
+                        shared.failures(key),
+                        shared.usage(charge),
+                        names.usage(charge),
+                        shared.lock(key),
+                        names.lock(key)),
                 List.of(Long.toString(lifetime / Micros.PER_MILLI + 2)));
     }
 
