@@ -72,7 +72,13 @@ class EnvelopedLoginTest {
         }
 
         @PostMapping("/annotated/{user}/{captcha}")
-        @RateLimiter(key = "#user", capacity = 2, rate = 2, period = "1h", failuresOnly = true, ignoring = WrongCaptchaException.class)
+        @RateLimiter(
+                key = "#user",
+                capacity = 2,
+                rate = 2,
+                period = "1h",
+                failuresOnly = true,
+                ignoring = WrongCaptchaException.class)
         Result annotated(@PathVariable String user, @PathVariable String captcha) {
             return configured(user, captcha);
         }
@@ -125,7 +131,9 @@ class EnvelopedLoginTest {
                 .withRedis(redis, "guard:")
                 .with(
                         "guard.redis.timeout=2s",
-                        "guard.zone=" + ZoneOffset.ofHours(12 - LocalTime.now(ZoneOffset.UTC).getHour()),
+                        "guard.zone="
+                                + ZoneOffset.ofHours(
+                                        12 - LocalTime.now(ZoneOffset.UTC).getHour()),
                         "guard.rate-limit.limits.configured.ignoring=" + WrongCaptchaException.class.getName(),
                         "guard.rate-limit.limits.gifts.paths=/gifts/*",
                         "guard.rate-limit.limits.gifts.capacity=1",
@@ -201,7 +209,9 @@ class EnvelopedLoginTest {
         try {
             assertThat(nodes.parallelStream().map(node -> outcome(login(node, trouble, "right"))))
                     .containsOnly("store_unavailable");
-            assertThat(nodes).map(node -> outcome(node.http().post("/coupons/eve/tea"))).containsOnly("store_unavailable");
+            assertThat(nodes)
+                    .map(node -> outcome(node.http().post("/coupons/eve/tea")))
+                    .containsOnly("store_unavailable");
             assertThat(nodes).map(node -> node.http().post("/search").status()).containsOnly(200);
         } finally {
             redis.thaw();
@@ -212,7 +222,11 @@ class EnvelopedLoginTest {
 
     @Test
     void aLoginToAnotherRealmNeitherMeetsTheLockNorLiftsIt() {
-        try (WebApp forum = node().with("guard.auth.realm=forum", "guard.auth.mode=annotated", "guard.auth.secret=0123456789abcdef0123456789abcdef").start()) {
+        try (WebApp forum = node().with(
+                        "guard.auth.realm=forum",
+                        "guard.auth.mode=annotated",
+                        "guard.auth.secret=0123456789abcdef0123456789abcdef")
+                .start()) {
             lock("bob");
 
             assertThat(outcome(login(forum, "bob", "right"))).isEqualTo("200");

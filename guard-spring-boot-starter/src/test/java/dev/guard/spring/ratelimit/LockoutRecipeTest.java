@@ -1,27 +1,27 @@
 package dev.guard.spring.ratelimit;
-import java.util.Objects;
-import org.springframework.dao.DataAccessException;
-import dev.guard.ratelimit.Decision;
-import dev.guard.ratelimit.Limit;
-import dev.guard.ratelimit.TokenBuckets;
-import dev.guard.testing.Race;
-import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.guard.ratelimit.Decision;
+import dev.guard.ratelimit.Limit;
+import dev.guard.ratelimit.TokenBuckets;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Database;
 import dev.guard.testing.Http;
+import dev.guard.testing.Race;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -35,8 +35,22 @@ import org.springframework.web.server.ResponseStatusException;
 class LockoutRecipeTest {
     /** A collation takes some of these for the plain name, and Java's case and accent folding takes others. */
     private static final List<String> SPELLINGS = List.of(
-            "%sadmin", "%sADMIN", "%sádmin", "%sadmin  ", " %sadmin", "%sa\u0301dmin", "%s\uff41dmin", "%sadm\u0131n",
-            "%sadmin\u00a0", "%sad\u200bmin", "%sadmin\t", "%sadmin\u0000", "%sadmin\ud83d\ude00", "%sadmin2", "%sadmin" + " ".repeat(70), "%sadmin" + " ".repeat(70) + "x");
+            "%sadmin",
+            "%sADMIN",
+            "%sádmin",
+            "%sadmin  ",
+            " %sadmin",
+            "%sa\u0301dmin",
+            "%s\uff41dmin",
+            "%sadm\u0131n",
+            "%sadmin\u00a0",
+            "%sad\u200bmin",
+            "%sadmin\t",
+            "%sadmin\u0000",
+            "%sadmin\ud83d\ude00",
+            "%sadmin2",
+            "%sadmin" + " ".repeat(70),
+            "%sadmin" + " ".repeat(70) + "x");
 
     private static JdbcTemplate table;
     private static WebApp app;
@@ -109,7 +123,9 @@ class LockoutRecipeTest {
         table = new JdbcTemplate(new DriverManagerDataSource(Database.MARIADB.create()));
         table.execute("CREATE TABLE users (id SERIAL, username VARCHAR(64) UNIQUE, password VARCHAR(64))");
         table.execute("INSERT INTO users (username, password) VALUES ('admin', 'right'), ('alice', 'right')");
-        app = WebApp.of(Users.class, Logins.class, LoginsByAddress.class).with("guard.store=memory").start();
+        app = WebApp.of(Users.class, Logins.class, LoginsByAddress.class)
+                .with("guard.store=memory")
+                .start();
     }
 
     @AfterAll
@@ -127,7 +143,8 @@ class LockoutRecipeTest {
     }
 
     private static void lock(String username) {
-        assertThat(IntStream.range(0, 5).map(i -> login(username, "wrong").status())).containsOnly(401);
+        assertThat(IntStream.range(0, 5).map(i -> login(username, "wrong").status()))
+                .containsOnly(401);
     }
 
     private static List<Integer> statusOfEachSpelling(String start, String password) {
@@ -158,7 +175,9 @@ class LockoutRecipeTest {
     @Test
     void withTheAddressInTheKeyTheSpellingsStillShareABucket() {
         assertThat(Stream.of("admin", "Admin", "ádmin", "àdmin", "âdmin", "ADMÍN"))
-                .map(name -> app.http().post("/login/by-address", new LoginForm(name, "wrong")).status())
+                .map(name -> app.http()
+                        .post("/login/by-address", new LoginForm(name, "wrong"))
+                        .status())
                 .containsExactly(401, 401, 401, 401, 401, 429);
     }
 
@@ -192,7 +211,8 @@ class LockoutRecipeTest {
 
     @Test
     void aMissingUsernameIsAnInvalidRequest() {
-        assertThat(app.http().post("/login", Map.of("password", "right")).code()).isEqualTo("invalid_request");
+        assertThat(app.http().post("/login", Map.of("password", "right")).code())
+                .isEqualTo("invalid_request");
     }
 
     @Test

@@ -32,7 +32,10 @@ public final class ResolvedLimits {
                 .resetOnSuccess(!successesOnly && (resolved.resetOnSuccess() || configured.resetOnSuccess()))
                 .failuresOnly(!successesOnly && (resolved.failuresOnly() || configured.failuresOnly()))
                 .successesOnly(successesOnly)
-                .ignoring(resolved.ignoredExceptions().isEmpty() ? configured.ignoredExceptions() : resolved.ignoredExceptions());
+                .ignoring(
+                        resolved.ignoredExceptions().isEmpty()
+                                ? configured.ignoredExceptions()
+                                : resolved.ignoredExceptions());
         kept = resolved.lockFor().or(configured::lockFor).map(kept::lockFor).orElse(kept);
         boolean mayPrefetch = kept.lockFor().isEmpty() && kept.resetsEach().isEmpty() && !kept.resetOnSuccess();
         Limit named = kept.prefetch(mayPrefetch && (resolved.prefetch() || configured.prefetch()));

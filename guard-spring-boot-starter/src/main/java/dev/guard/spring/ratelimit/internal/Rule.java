@@ -1,14 +1,14 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.spring.internal.MessageArguments;
-import java.util.Locale;
-import java.util.List;
 
 import dev.guard.GuardException;
 import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Limit;
 import dev.guard.ratelimit.Quota;
+import dev.guard.spring.internal.MessageArguments;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.expression.KeyExpression;
+import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.guard.spring.web.internal;
-import dev.guard.spring.internal.MessageArguments;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
+import dev.guard.spring.internal.MessageArguments;
 import dev.guard.spring.web.RefusalMessages;
 import java.util.Locale;
 import java.util.Optional;
@@ -25,7 +25,9 @@ public final class BundledMessages implements RefusalMessages {
     @Override
     public String text(GuardException refusal, Locale locale) {
         return refusal.userMessage()
-                .map(own -> lookUp(own, locale).map(text -> MessageArguments.fill(text, refusal.messageArguments(), locale)).orElse(own))
+                .map(own -> lookUp(own, locale)
+                        .map(text -> MessageArguments.fill(text, refusal.messageArguments(), locale))
+                        .orElse(own))
                 .orElseGet(() -> standardText(refusal, locale));
     }
 

@@ -1,5 +1,4 @@
 package dev.guard.spring.web.internal.reactive;
-import java.util.List;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -9,6 +8,7 @@ import dev.guard.internal.support.Workers;
 import dev.guard.spring.internal.reactive.Waits;
 import dev.guard.spring.web.RefusalMessages;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,7 +20,12 @@ import reactor.core.publisher.Mono;
  * is kept for a moment, so that a flood of refusals stays on the event loop.
  */
 final class Wordings {
-    private record Key(Refusal refusal, Optional<String> userMessage, List<Long> arguments, Optional<String> detail, Locale locale) {}
+    private record Key(
+            Refusal refusal,
+            Optional<String> userMessage,
+            List<Long> arguments,
+            Optional<String> detail,
+            Locale locale) {}
 
     private final RefusalMessages wording;
     private final Workers workers = new Workers("guard-messages");
@@ -36,7 +41,8 @@ final class Wordings {
     Mono<String> of(GuardException refusal, ServerWebExchange exchange) {
         Locale locale =
                 Objects.requireNonNullElseGet(exchange.getLocaleContext().getLocale(), Locale::getDefault);
-        Key key = new Key(refusal.refusal(), refusal.userMessage(), refusal.messageArguments(), refusal.detail(), locale);
+        Key key =
+                new Key(refusal.refusal(), refusal.userMessage(), refusal.messageArguments(), refusal.detail(), locale);
         String known = recent.getIfPresent(key);
         if (known != null) {
             return Mono.just(known);
