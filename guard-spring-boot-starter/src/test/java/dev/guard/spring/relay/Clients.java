@@ -1,7 +1,4 @@
 package dev.guard.spring.relay;
-import java.time.Duration;
-import feign.http2client.Http2Client;
-import feign.Request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,14 +6,17 @@ import feign.Capability;
 import feign.Client;
 import feign.Feign;
 import feign.HeaderMap;
+import feign.Request;
 import feign.RequestLine;
 import feign.Response;
 import feign.Retryer;
 import feign.Target;
 import feign.hc5.ApacheHttp5Client;
+import feign.http2client.Http2Client;
 import feign.okhttp.OkHttpClient;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,7 +101,8 @@ final class Clients {
                 .connectTimeout(Duration.ofMillis(new Request.Options().connectTimeoutMillis()))
                 .build());
         all.put("Feign on the JDK's client", on(http2));
-        all.put("Feign on the JDK's client, wrapped", on((Client) (request, options) -> http2.execute(request, options)));
+        all.put("Feign on the JDK's client, wrapped", on((Client)
+                (request, options) -> http2.execute(request, options)));
         return all;
     }
 

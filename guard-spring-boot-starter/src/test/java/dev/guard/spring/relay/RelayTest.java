@@ -1,8 +1,4 @@
 package dev.guard.spring.relay;
-import org.springframework.http.client.ClientHttpRequestFactory;
-import java.io.IOException;
-import feign.Response;
-import feign.Client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,8 +9,11 @@ import dev.guard.session.internal.ServiceTokens;
 import dev.guard.spring.relay.Clients.Sender;
 import dev.guard.spring.relay.Peer.Seen;
 import dev.guard.spring.testing.WebApp;
+import feign.Client;
 import feign.Request;
+import feign.Response;
 import feign.Target;
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.time.Duration;
@@ -39,6 +38,7 @@ import org.springframework.boot.autoconfigure.web.client.RestTemplateAutoConfigu
 import org.springframework.boot.autoconfigure.web.reactive.function.client.WebClientAutoConfiguration;
 import org.springframework.boot.http.client.ClientHttpRequestFactorySettings;
 import org.springframework.http.HttpMethod;
+import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.HttpComponentsClientHttpRequestFactory;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.http.client.support.HttpRequestWrapper;

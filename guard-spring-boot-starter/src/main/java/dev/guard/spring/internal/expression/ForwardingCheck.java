@@ -1,10 +1,10 @@
 package dev.guard.spring.internal.expression;
-import dev.guard.spring.internal.servlet.ForwardingFilters;
-import dev.guard.spring.internal.reactive.OriginalAddresses;
 
 import dev.guard.spring.internal.Gateways;
 import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.reactive.OriginalAddresses;
+import dev.guard.spring.internal.servlet.ForwardingFilters;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

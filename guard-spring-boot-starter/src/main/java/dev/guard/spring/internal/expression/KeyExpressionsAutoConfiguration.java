@@ -1,5 +1,4 @@
 package dev.guard.spring.internal.expression;
-import org.springframework.context.ConfigurableApplicationContext;
 
 import dev.guard.spring.internal.PropertyBinding;
 import dev.guard.spring.internal.SetupMistakes;
@@ -11,6 +10,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.util.ClassUtils;
 

@@ -1,11 +1,11 @@
 package dev.guard.spring.internal.servlet;
-import org.jspecify.annotations.Nullable;
-import jakarta.servlet.DispatcherType;
-import jakarta.servlet.RequestDispatcher;
-import java.util.Objects;
 
 import dev.guard.spring.internal.request.RoutedPath;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.ServletRequestPathUtils;
 
@@ -58,7 +58,8 @@ public final class ServletPaths {
 
     private static String ofTarget(HttpServletRequest request, String ifIncluded, @Nullable String otherwise) {
         return Objects.toString(
-                request.getDispatcherType() == DispatcherType.INCLUDE ? request.getAttribute(ifIncluded) : otherwise, "");
+                request.getDispatcherType() == DispatcherType.INCLUDE ? request.getAttribute(ifIncluded) : otherwise,
+                "");
     }
 
     private static PathContainer parsed(HttpServletRequest request) {

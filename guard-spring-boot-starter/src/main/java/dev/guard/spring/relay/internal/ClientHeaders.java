@@ -40,7 +40,8 @@ public final class ClientHeaders {
 
     /** Spring and Netty prefer {@code Forwarded}, and read its first element. That keeps its host and its protocol. */
     private static String withClient(String forwarded, String client) {
-        Stream<String> kept = Arrays.stream(StringUtils.tokenizeToStringArray(forwarded.split(",", 2)[0], ";"))
+        Stream<String> kept = Arrays.stream(
+                        StringUtils.tokenizeToStringArray(forwarded.split(",", 2)[0], ";"))
                 .filter(pair -> pair.matches("(?i)(by|host|proto)=[^=]*"));
         String node = client.contains(":") ? "\"[" + client + "]\"" : client;
         return Stream.concat(Stream.of("for=" + node), kept).collect(Collectors.joining(";"));

@@ -1,11 +1,11 @@
 package dev.guard.spring.relay.internal.config;
-import dev.guard.spring.internal.expression.ForwardingCheck;
-import dev.guard.spring.internal.request.ClientAddress;
-import dev.guard.spring.relay.internal.servlet.RoutedUrlFilter;
-import dev.guard.spring.relay.internal.ClientHeaders;
 
 import dev.guard.spring.internal.Gateways;
+import dev.guard.spring.internal.expression.ForwardingCheck;
+import dev.guard.spring.internal.request.ClientAddress;
+import dev.guard.spring.relay.internal.ClientHeaders;
 import dev.guard.spring.relay.internal.reactive.ReactiveGatewayFilter;
+import dev.guard.spring.relay.internal.servlet.RoutedUrlFilter;
 import dev.guard.spring.relay.internal.servlet.ServletGatewayFilter;
 import java.util.Objects;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

@@ -1,14 +1,14 @@
 package dev.guard.spring.relay.internal.reactive;
-import org.springframework.http.HttpStatus;
-import dev.guard.spring.internal.request.RequestView.Addresses;
-import dev.guard.spring.relay.internal.ForwardedPrefix;
-import org.springframework.http.server.RequestPath;
-import org.springframework.http.server.PathContainer;
 
 import dev.guard.session.internal.ServiceTokens;
 import dev.guard.spring.internal.reactive.ExchangeView;
 import dev.guard.spring.internal.reactive.HeaderAccess;
+import dev.guard.spring.internal.request.RequestView.Addresses;
+import dev.guard.spring.relay.internal.ForwardedPrefix;
 import org.springframework.core.Ordered;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.server.PathContainer;
+import org.springframework.http.server.RequestPath;
 import org.springframework.util.StringUtils;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;

@@ -93,7 +93,8 @@ public final class RoutedUrlFilter extends OncePerRequestFilter implements Order
         @Override
         public StringBuffer getRequestURL() {
             StringBuffer url = super.getRequestURL();
-            return new StringBuffer(url.substring(0, url.length() - super.getRequestURI().length()))
+            return new StringBuffer(url.substring(
+                            0, url.length() - super.getRequestURI().length()))
                     .append(pathWithoutPrefix());
         }
     }

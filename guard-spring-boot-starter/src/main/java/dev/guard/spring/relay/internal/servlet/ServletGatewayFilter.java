@@ -1,13 +1,11 @@
 package dev.guard.spring.relay.internal.servlet;
-import org.springframework.web.servlet.function.ServerRequest;
-import dev.guard.spring.internal.servlet.ServletRequestView;
-import java.util.Objects;
-import dev.guard.spring.internal.request.RequestView.Addresses;
-import dev.guard.spring.relay.internal.ForwardedPrefix;
-import jakarta.servlet.DispatcherType;
 
 import dev.guard.session.internal.ServiceTokens;
+import dev.guard.spring.internal.request.RequestView.Addresses;
 import dev.guard.spring.internal.servlet.ServletPaths;
+import dev.guard.spring.internal.servlet.ServletRequestView;
+import dev.guard.spring.relay.internal.ForwardedPrefix;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -17,9 +15,11 @@ import java.io.IOException;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.web.filter.OncePerRequestFilter;
+import org.springframework.web.servlet.function.ServerRequest;
 
 /**
  * Distrusts what a client can tell a servlet gateway. It hides {@code Guard-Service}, so that a leaked token is no use
