@@ -28,7 +28,7 @@ class ShopController {
 
     @PostMapping("/login")
     @AllowAnonymous
-    @RateLimiter(key = "login:#{#request.username}", capacity = 5, rate = 5, period = "1h")
+    @RateLimiter(key = "login:#{@users.lockKey(#request.username)}", capacity = 5, rate = 5, period = "1h")
     @RateLimiter(key = "login-from:#{ip}", capacity = 100, rate = 100, period = "1h")
     Tokens login(@RequestBody LoginRequest request) {
         User user = users.verify(request.username(), request.password());

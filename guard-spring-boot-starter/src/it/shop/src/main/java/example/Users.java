@@ -15,6 +15,11 @@ class Users {
         this.password = password;
     }
 
+    /** These names match exactly. With a user table, this is the id of the account that the name finds. */
+    public String lockKey(String username) {
+        return username;
+    }
+
     User verify(String username, String given) {
         if (!password.equals(given)) {
             throw new ResponseStatusException(HttpStatus.UNAUTHORIZED);

@@ -36,7 +36,7 @@ class ShopControllerTest {
     @Autowired
     Gates gates;
 
-    @MockitoBean
+    @MockitoBean(name = "users")
     Users users;
 
     @MockitoBean
@@ -69,6 +69,7 @@ class ShopControllerTest {
 
     @Test
     void aSixthLoginWaitsTwelveMinutes() throws Exception {
+        given(users.lockKey("ann")).willReturn("ann");
         given(users.verify("ann", "secret")).willReturn(new User("ann", List.of()));
         for (int attempt = 1; attempt <= 5; attempt++) {
             logIn().andExpect(status().isOk());
