@@ -1,5 +1,8 @@
 package dev.guard.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.spring.annotation.AllowAnonymous;
@@ -26,8 +29,6 @@ import java.util.stream.Stream;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /**
  * What open event streams cost, each with a session of its own. The first row has all of them, but no connections, which
@@ -79,7 +80,8 @@ final class Streams {
         double idle = redisMillisEachSecond();
         long before = heap();
         List<OpenStream> open = forEach(STREAMS, index -> {
-            OpenStream stream = streams.open(sessions.authenticate(tokens.get(index)), null, why -> ended.incrementAndGet());
+            OpenStream stream =
+                    streams.open(sessions.authenticate(tokens.get(index)), null, why -> ended.incrementAndGet());
             stream.sendHeartbeats(new Events(StreamKind.EVENTS), () -> {});
             return stream;
         });
@@ -90,7 +92,9 @@ final class Streams {
 
         stage.redis.commands().flushall();
         long start = System.nanoTime();
-        await().pollInterval(Duration.ofMillis(10)).atMost(Duration.ofSeconds(30)).until(() -> ended.get() == open.size());
+        await().pollInterval(Duration.ofMillis(10))
+                .atMost(Duration.ofSeconds(30))
+                .until(() -> ended.get() == open.size());
         System.out.printf(
                 Locale.ROOT,
                 "| Open streams | Guard's heap (MB) | Redis's CPU (ms in each second) | Ending all at once (s) |%n"
@@ -104,7 +108,8 @@ final class Streams {
     private void withConnections(String title, WebApp node) {
         try (WebApp app = node.start()) {
             List<String> tokens = logIn(app.bean(Sessions.class), CONNECTIONS);
-            List<Socket> sockets = new ArrayList<>(forEach(HELPERS, index -> connect(app, tokens.get(index % CONNECTIONS))));
+            List<Socket> sockets =
+                    new ArrayList<>(forEach(HELPERS, index -> connect(app, tokens.get(index % CONNECTIONS))));
             long empty = heap();
             sockets.addAll(forEach(CONNECTIONS, index -> connect(app, "")));
             long anonymous = heap();
@@ -139,7 +144,8 @@ final class Streams {
             socket.setSoTimeout(30_000);
             String login = token.isEmpty() ? "" : "Authorization: Bearer " + token + "\r\n";
             socket.getOutputStream()
-                    .write(("GET /events HTTP/1.1\r\nHost: localhost\r\n" + login + "\r\n").getBytes(StandardCharsets.US_ASCII));
+                    .write(("GET /events HTTP/1.1\r\nHost: localhost\r\n" + login + "\r\n")
+                            .getBytes(StandardCharsets.US_ASCII));
             assertThat(socket.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 200");
             return socket;
         } catch (IOException failure) {
@@ -166,7 +172,9 @@ final class Streams {
     }
 
     private double redisSeconds() {
-        return Stream.of("used_cpu_user", "used_cpu_sys").mapToDouble(stage::info).sum();
+        return Stream.of("used_cpu_user", "used_cpu_sys")
+                .mapToDouble(stage::info)
+                .sum();
     }
 
     private static long heap() {

@@ -1,5 +1,4 @@
 package dev.guard.spring.stacks;
-import org.junit.jupiter.params.provider.CsvSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,6 +32,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.stereotype.Controller;
@@ -284,9 +284,8 @@ class BackOfficeHttpTest {
     @CsvSource({"servlet, /admin/notices", "servlet, /admin/events", "webflux, /admin/events"})
     void anEventStreamClosesWhenTheOtherNodeKicksItsUser(String stack, String path) throws IOException {
         WebApp node = stack.equals("servlet") ? servlet : webFlux;
-        URLConnection stream = URI.create("http://127.0.0.1:" + node.port() + path)
-                .toURL()
-                .openConnection();
+        URLConnection stream =
+                URI.create("http://127.0.0.1:" + node.port() + path).toURL().openConnection();
         stream.setRequestProperty("Authorization", "Bearer " + token("staff", "8"));
         stream.setRequestProperty("Accept", "text/event-stream");
         stream.setReadTimeout(30_000);

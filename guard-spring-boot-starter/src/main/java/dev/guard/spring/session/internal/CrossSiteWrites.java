@@ -1,8 +1,8 @@
 package dev.guard.spring.session.internal;
-import java.util.Locale;
 
 import dev.guard.spring.internal.SetupMistakes;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.cors.CorsConfiguration;

@@ -25,7 +25,8 @@ final class Client implements AutoCloseable {
             socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             socket.setSoTimeout(15_000);
             in = new DataInputStream(new BufferedInputStream(socket.getInputStream(), 512));
-            String request = requestLine + " HTTP/1.1\r\nHost: shop.test\r\n" + String.join("\r\n", headers) + "\r\n\r\n";
+            String request =
+                    requestLine + " HTTP/1.1\r\nHost: shop.test\r\n" + String.join("\r\n", headers) + "\r\n\r\n";
             socket.getOutputStream().write(request.getBytes(StandardCharsets.UTF_8));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);

@@ -1,5 +1,8 @@
 package dev.guard.spring.session.streams;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.spring.session.GuardSecurity;
@@ -15,8 +18,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 class MappedUsersStreamsTest {
 
@@ -35,7 +36,8 @@ class MappedUsersStreamsTest {
         AtomicInteger failures = new AtomicInteger();
         PrincipalMapper mapper = user -> {
             if (later.get() && user.id().equals("unlucky")) {
-                throw new IllegalStateException("The database is down, as this test wants: " + failures.incrementAndGet());
+                throw new IllegalStateException(
+                        "The database is down, as this test wants: " + failures.incrementAndGet());
             }
             return later.get() ? null : "row " + user.id();
         };
@@ -49,8 +51,12 @@ class MappedUsersStreamsTest {
             later.set(true);
 
             assertThat(StreamsContract.withoutHeartbeats(deleted.toTheEnd())).isEqualTo("data:hello\n\n");
-            await().until(() -> failures.get() > 0 && app.bean(StreamsContract.Live.class).of("deleted").get() == 0);
-            app.bean(StreamsContract.Publishers.class).later.tryEmitNext("goodbye").orThrow();
+            await().until(() -> failures.get() > 0
+                    && app.bean(StreamsContract.Live.class).of("deleted").get() == 0);
+            app.bean(StreamsContract.Publishers.class)
+                    .later
+                    .tryEmitNext("goodbye")
+                    .orThrow();
             unlucky.until("goodbye");
         }
     }

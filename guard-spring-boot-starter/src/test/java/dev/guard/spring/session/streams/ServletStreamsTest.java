@@ -1,8 +1,7 @@
 package dev.guard.spring.session.streams;
-import org.springframework.web.context.request.ServletRequestAttributes;
-import org.springframework.web.context.request.RequestContextHolder;
-import jakarta.servlet.http.HttpServletResponseWrapper;
-import jakarta.servlet.Filter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.guard.internal.support.Scheduler;
 import dev.guard.session.GuardUser;
@@ -11,8 +10,10 @@ import dev.guard.session.Sessions;
 import dev.guard.spring.GuardContext;
 import dev.guard.spring.testing.WebApp;
 import jakarta.servlet.AsyncContext;
+import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpServletResponseWrapper;
 import jakarta.websocket.OnError;
 import jakarta.websocket.server.ServerEndpoint;
 import java.io.IOException;
@@ -38,6 +39,8 @@ import org.springframework.http.server.ServerHttpRequest;
 import org.springframework.http.server.ServerHttpResponse;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
@@ -55,13 +58,10 @@ import org.springframework.web.socket.config.annotation.StompEndpointRegistry;
 import org.springframework.web.socket.config.annotation.WebSocketConfigurer;
 import org.springframework.web.socket.config.annotation.WebSocketHandlerRegistry;
 import org.springframework.web.socket.config.annotation.WebSocketMessageBrokerConfigurer;
-
 import org.springframework.web.socket.handler.TextWebSocketHandler;
 import org.springframework.web.socket.messaging.SessionDisconnectEvent;
 import org.springframework.web.socket.server.HandshakeInterceptor;
 import org.springframework.web.socket.server.standard.ServerEndpointExporter;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 class ServletStreamsTest extends StreamsContract {
 
@@ -170,7 +170,8 @@ class ServletStreamsTest extends StreamsContract {
 
         @GetMapping("/wrapped")
         String wrapped() {
-            ServletRequestAttributes current = (ServletRequestAttributes) RequestContextHolder.currentRequestAttributes();
+            ServletRequestAttributes current =
+                    (ServletRequestAttributes) RequestContextHolder.currentRequestAttributes();
             return current.getResponse().getClass().getSimpleName();
         }
 
@@ -201,13 +202,17 @@ class ServletStreamsTest extends StreamsContract {
 
         @Override
         public boolean beforeHandshake(
-                ServerHttpRequest request, ServerHttpResponse response, WebSocketHandler handler, Map<String, Object> attributes) {
+                ServerHttpRequest request,
+                ServerHttpResponse response,
+                WebSocketHandler handler,
+                Map<String, Object> attributes) {
             attributes.put("user", GuardContext.currentUser().id());
             return true;
         }
 
         @Override
-        public void afterHandshake(ServerHttpRequest request, ServerHttpResponse response, WebSocketHandler handler, Exception failure) {}
+        public void afterHandshake(
+                ServerHttpRequest request, ServerHttpResponse response, WebSocketHandler handler, Exception failure) {}
 
         @Override
         public List<String> getSubProtocols() {
@@ -259,7 +264,8 @@ class ServletStreamsTest extends StreamsContract {
 
         @Bean
         Filter wrapping() {
-            return (request, response, chain) -> chain.doFilter(request, new OwnWrapper((HttpServletResponse) response));
+            return (request, response, chain) ->
+                    chain.doFilter(request, new OwnWrapper((HttpServletResponse) response));
         }
 
         @Bean
@@ -301,7 +307,11 @@ class ServletStreamsTest extends StreamsContract {
 
     @Test
     void aLongPollIsNoStreamWhateverItAccepts() throws IOException {
-        assertThat(app.http().bearer(token).header("Accept", "text/plain, text/event-stream;q=0.5").get("/long-poll").body())
+        assertThat(app.http()
+                        .bearer(token)
+                        .header("Accept", "text/plain, text/event-stream;q=0.5")
+                        .get("/long-poll")
+                        .body())
                 .isEqualTo("no news");
     }
 
@@ -323,8 +333,9 @@ class ServletStreamsTest extends StreamsContract {
 
         assertThat(stomp.frame()).isEqualTo("1008 session_revoked");
         assertThat(List.of(framed.frame(), framed.frame()))
- .containsExactly("c[1008,\"session_revoked\"]", "1008 session_revoked");
-        assertThat(List.of(events.toTheEnd(), streaming.toTheEnd())).allMatch(text -> text.contains("c[1008,\"session_revoked\"]"));
+                .containsExactly("c[1008,\"session_revoked\"]", "1008 session_revoked");
+        assertThat(List.of(events.toTheEnd(), streaming.toTheEnd()))
+                .allMatch(text -> text.contains("c[1008,\"session_revoked\"]"));
         awaitLive(0);
         await().until(() -> app.bean(Sockets.class).disconnects.contains(new CloseStatus(1008, "session_revoked")));
     }

@@ -1,5 +1,8 @@
 package dev.guard.spring.session.streams;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.guard.session.GuardUser;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
@@ -27,8 +30,6 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /** What both stacks promise of streams. No handler here watches a session, except that of {@code /watched}. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -62,7 +63,9 @@ abstract class StreamsContract {
             this.live = live;
         }
 
-        @GetMapping(path = {"/events", "/admin/events"}, produces = "text/event-stream")
+        @GetMapping(
+                path = {"/events", "/admin/events"},
+                produces = "text/event-stream")
         Flux<String> events(GuardUser user) {
             return live.counted(user, Flux.just("hello").concatWith(later.asFlux()));
         }
@@ -100,7 +103,9 @@ abstract class StreamsContract {
 
         @GetMapping(path = "/export", produces = "application/x-ndjson")
         ResponseEntity<Flux<String>> export() {
-            return ResponseEntity.ok().header("Content-Disposition", "attachment; filename=all").body(helloAndGoodbye());
+            return ResponseEntity.ok()
+                    .header("Content-Disposition", "attachment; filename=all")
+                    .body(helloAndGoodbye());
         }
 
         @GetMapping(path = "/report", produces = "text/csv")
@@ -172,7 +177,9 @@ abstract class StreamsContract {
     }
 
     void awaitLive(int count) {
-        await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20)).until(() -> live.of(user).get(), now -> now == count);
+        await().pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> live.of(user).get(), now -> now == count);
     }
 
     static String withoutHeartbeats(String events) {
@@ -191,7 +198,9 @@ abstract class StreamsContract {
                 get("/report"),
                 get("/news", "none"),
                 get("/events", sessions().login(Login.of("bystander")).accessToken()),
-                get("/admin/events", sessions().forAccount("staff").login(Login.of(user)).accessToken()));
+                get(
+                        "/admin/events",
+                        sessions().forAccount("staff").login(Login.of(user)).accessToken()));
         for (Client other : others) {
             other.until("hello");
         }
@@ -273,7 +282,9 @@ abstract class StreamsContract {
 
         streams.get(0).toTheEnd();
         awaitLive(256);
-        sessions().watch(sessions().forAccount("staff").authenticate(clerk), why -> {}).close();
+        sessions()
+                .watch(sessions().forAccount("staff").authenticate(clerk), why -> {})
+                .close();
         app.bean(Publishers.class).later.tryEmitNext("goodbye").orThrow();
         streams.get(1).until("goodbye");
     }
@@ -304,9 +315,11 @@ abstract class StreamsContract {
         "https://shop.test, X-None: 1, 101",
         "https://app.test, Sec-Fetch-Site: cross-site, 101"
     })
-    void onlyItsOwnOrATrustedOriginOpensAWebSocketWithTheCookie(String origin, String site, int status) throws IOException {
+    void onlyItsOwnOrATrustedOriginOpensAWebSocketWithTheCookie(String origin, String site, int status)
+            throws IOException {
         for (String path : socketPaths()) {
-            Client client = kept(Client.webSocket(app.port(), path, "Cookie: guard_token=" + token, "Origin: " + origin, site));
+            Client client =
+                    kept(Client.webSocket(app.port(), path, "Cookie: guard_token=" + token, "Origin: " + origin, site));
 
             assertThat(client.status()).as(path).isEqualTo(status);
         }
@@ -319,7 +332,11 @@ abstract class StreamsContract {
     @Test
     void anyOriginOpensAWebSocketWithATokenThatItWasGiven() throws IOException {
         Client client = kept(Client.webSocket(
-                app.port(), "/socket", "Authorization: Bearer " + token, "Origin: http://evil.test", "Sec-WebSocket-Protocol: chat"));
+                app.port(),
+                "/socket",
+                "Authorization: Bearer " + token,
+                "Origin: http://evil.test",
+                "Sec-WebSocket-Protocol: chat"));
         assertThat(client.head()).contains(" 101", "sec-websocket-protocol: chat");
 
         client.send("echo");

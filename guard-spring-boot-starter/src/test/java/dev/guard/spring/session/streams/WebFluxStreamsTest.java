@@ -1,6 +1,7 @@
 package dev.guard.spring.session.streams;
-import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
-import reactor.netty.Connection;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.session.GuardUser;
 import dev.guard.spring.ReactiveGuardContext;
@@ -17,6 +18,7 @@ import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.MediaType;
 import org.springframework.http.ZeroCopyHttpOutputMessage;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.config.WebFluxConfigurer;
@@ -29,14 +31,14 @@ import org.springframework.web.reactive.socket.server.upgrade.ReactorNettyReques
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import reactor.netty.Connection;
 
 class WebFluxStreamsTest extends StreamsContract {
 
     @Override
     WebApp app() {
-        return WebApp.of(Live.class, Publishers.class, Handlers.class, Sockets.class).onWebFlux();
+        return WebApp.of(Live.class, Publishers.class, Handlers.class, Sockets.class)
+                .onWebFlux();
     }
 
     @RestController
@@ -53,7 +55,8 @@ class WebFluxStreamsTest extends StreamsContract {
 
         @GetMapping(path = "/watched", produces = "text/event-stream")
         Flux<String> watched(GuardUser user) {
-            return live.counted(user, Flux.just("hello").concatWith(Flux.never())).takeUntilOther(sessions.watch(user));
+            return live.counted(user, Flux.just("hello").concatWith(Flux.never()))
+                    .takeUntilOther(sessions.watch(user));
         }
 
         /** As a gateway passes on what comes from a service. */
@@ -62,7 +65,9 @@ class WebFluxStreamsTest extends StreamsContract {
             ServerHttpResponse response = exchange.getResponse();
             response.getHeaders().setContentType(MediaType.TEXT_EVENT_STREAM);
             Flux<DataBuffer> halves = Flux.concat(
-                            Mono.just("data:first\n"), Mono.just("data:second\n\n").delayElement(Duration.ofMillis(400)), Mono.never())
+                            Mono.just("data:first\n"),
+                            Mono.just("data:second\n\n").delayElement(Duration.ofMillis(400)),
+                            Mono.never())
                     .map(text -> response.bufferFactory().wrap(text.getBytes(StandardCharsets.UTF_8)));
             return exchange.getRequest().getPath().value().equals("/halves")
                     ? response.writeWith(halves)
@@ -72,7 +77,8 @@ class WebFluxStreamsTest extends StreamsContract {
         /** As a gateway upgrades. */
         @GetMapping("/proxied")
         Mono<Void> proxied(ServerWebExchange exchange, GuardUser user) {
-            return service.handleRequest(exchange, socket -> live.counted(user, Flux.never()).then());
+            return service.handleRequest(
+                    exchange, socket -> live.counted(user, Flux.never()).then());
         }
 
         /** It counts as live until its connection closes. */
@@ -80,7 +86,10 @@ class WebFluxStreamsTest extends StreamsContract {
         Flux<String> stuck(ServerHttpResponse response, GuardUser user) {
             Connection connection = ServerHttpResponseDecorator.getNativeResponse(response);
             live.of(user.id()).incrementAndGet();
-            var unused = connection.channel().closeFuture().addListener(closed -> live.of(user.id()).decrementAndGet());
+            var unused = connection
+                    .channel()
+                    .closeFuture()
+                    .addListener(closed -> live.of(user.id()).decrementAndGet());
             return Flux.just("x".repeat(100_000)).repeat();
         }
 

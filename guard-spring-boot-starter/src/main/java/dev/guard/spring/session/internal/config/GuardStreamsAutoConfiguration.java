@@ -30,7 +30,8 @@ public final class GuardStreamsAutoConfiguration {
     SessionStreams guardSessionStreams(
             ObjectProvider<SessionEngine> engine, StreamProperties properties, SetupMistakes mistakes) {
         if (properties.heartbeat().isNegative()) {
-            mistakes.add("guard.auth.streams.heartbeat is negative.", "Give a time such as 10s, or 0 for no heartbeat.");
+            mistakes.add(
+                    "guard.auth.streams.heartbeat is negative.", "Give a time such as 10s, or 0 for no heartbeat.");
         }
         return new SessionStreams(
                 SingletonSupplier.of(() -> engine.getObject().sessions())::obtain, properties.heartbeat());

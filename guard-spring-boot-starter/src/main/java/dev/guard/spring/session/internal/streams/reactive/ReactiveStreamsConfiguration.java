@@ -30,15 +30,19 @@ public final class ReactiveStreamsConfiguration {
     /** Spring Cloud Gateway upgrades through such a bean. One that is declared by its class has to keep that class. */
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static BeanPostProcessor guardSocketServices(ConfigurableListableBeanFactory beans, ObjectProvider<SessionStreams> streams) {
+    static BeanPostProcessor guardSocketServices(
+            ConfigurableListableBeanFactory beans, ObjectProvider<SessionStreams> streams) {
         return new BeanPostProcessor() {
             @Override
             public Object postProcessAfterInitialization(Object bean, String name) {
                 if (bean instanceof WebSocketService service
                         && beans.containsBeanDefinition(name)
-                        && beans.getMergedBeanDefinition(name).getResolvableType().toClass() == WebSocketService.class) {
-                    return (WebSocketService) (exchange, handler) ->
-                            service.handleRequest(exchange, WatchedSocket.around(handler, exchange, streams.getObject()));
+                        && beans.getMergedBeanDefinition(name)
+                                        .getResolvableType()
+                                        .toClass()
+                                == WebSocketService.class) {
+                    return (WebSocketService) (exchange, handler) -> service.handleRequest(
+                            exchange, WatchedSocket.around(handler, exchange, streams.getObject()));
                 }
                 return bean;
             }

@@ -42,6 +42,8 @@ final class SocketAdapter implements HandlerAdapter, Ordered {
     }
 
     private Optional<WebSocketHandlerAdapter> adapterFor(Object handler) {
-        return adapters.obtain().stream().filter(adapter -> adapter.supports(handler)).findFirst();
+        return adapters.obtain().stream()
+                .filter(adapter -> adapter.supports(handler))
+                .findFirst();
     }
 }

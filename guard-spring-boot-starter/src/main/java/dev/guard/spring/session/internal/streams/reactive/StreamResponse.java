@@ -50,15 +50,19 @@ class StreamResponse extends ServerHttpResponseDecorator {
             return super.writeWith(body);
         }
         Events events = new Events(kind);
-        return stream(kind, events, body, pieces -> super.writeWith(pieces.<DataBuffer>handle((piece, next) -> {
-                    if (piece instanceof DataBuffer buffer) {
-                        note(buffer, events);
-                        next.next(buffer);
-                    } else if (events.isBetweenEvents()) {
-                        next.next(heartbeat());
-                    }
-                })
-                .doOnDiscard(DataBuffer.class, DataBufferUtils::release)));
+        return stream(
+                kind,
+                events,
+                body,
+                pieces -> super.writeWith(pieces.<DataBuffer>handle((piece, next) -> {
+                            if (piece instanceof DataBuffer buffer) {
+                                note(buffer, events);
+                                next.next(buffer);
+                            } else if (events.isBetweenEvents()) {
+                                next.next(heartbeat());
+                            }
+                        })
+                        .doOnDiscard(DataBuffer.class, DataBufferUtils::release)));
     }
 
     /** The server writes one group after another, so the place of a heartbeat is judged only when its turn has come. */
@@ -69,14 +73,19 @@ class StreamResponse extends ServerHttpResponseDecorator {
             return super.writeAndFlushWith(body);
         }
         Events events = new Events(kind);
-        return stream(kind, events, body, groups -> super.writeAndFlushWith(groups.map(group -> {
-            if (group instanceof Mono<?> one) {
-                return one.cast(DataBuffer.class).doOnNext(buffer -> note(buffer, events));
-            }
-            return group instanceof Publisher<?> several
-                    ? Flux.from(several).cast(DataBuffer.class).doOnNext(buffer -> note(buffer, events))
-                    : Mono.defer(() -> events.isBetweenEvents() ? Mono.just(heartbeat()) : Mono.<DataBuffer>empty());
-        })));
+        return stream(
+                kind,
+                events,
+                body,
+                groups -> super.writeAndFlushWith(groups.map(group -> {
+                    if (group instanceof Mono<?> one) {
+                        return one.cast(DataBuffer.class).doOnNext(buffer -> note(buffer, events));
+                    }
+                    return group instanceof Publisher<?> several
+                            ? Flux.from(several).cast(DataBuffer.class).doOnNext(buffer -> note(buffer, events))
+                            : Mono.defer(
+                                    () -> events.isBetweenEvents() ? Mono.just(heartbeat()) : Mono.<DataBuffer>empty());
+                })));
     }
 
     private @Nullable StreamKind kind() {

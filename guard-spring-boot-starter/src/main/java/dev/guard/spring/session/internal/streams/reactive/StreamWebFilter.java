@@ -23,6 +23,7 @@ final class StreamWebFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        return chain.filter(exchange.mutate().response(StreamResponse.of(exchange, streams)).build());
+        return chain.filter(
+                exchange.mutate().response(StreamResponse.of(exchange, streams)).build());
     }
 }

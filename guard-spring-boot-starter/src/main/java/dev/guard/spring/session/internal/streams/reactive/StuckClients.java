@@ -11,7 +11,8 @@ import reactor.netty.Connection;
 final class StuckClients {
     private static final Duration PATIENCE = Duration.ofMillis(700);
 
-    private static final boolean NETTY = ClassUtils.isPresent("reactor.netty.Connection", StuckClients.class.getClassLoader());
+    private static final boolean NETTY =
+            ClassUtils.isPresent("reactor.netty.Connection", StuckClients.class.getClassLoader());
 
     private StuckClients() {}
 

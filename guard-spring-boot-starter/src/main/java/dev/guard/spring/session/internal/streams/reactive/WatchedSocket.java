@@ -19,7 +19,9 @@ record WatchedSocket(WebSocketHandler handler, ServerWebExchange exchange, Guard
     /** The handler itself if nobody is logged in. */
     static WebSocketHandler around(WebSocketHandler handler, ServerWebExchange exchange, SessionStreams streams) {
         GuardUser user = SessionStreams.userIn(exchange.getAttribute(ExchangeView.USER_ATTRIBUTE));
-        return user == null || handler instanceof WatchedSocket ? handler : new WatchedSocket(handler, exchange, user, streams);
+        return user == null || handler instanceof WatchedSocket
+                ? handler
+                : new WatchedSocket(handler, exchange, user, streams);
     }
 
     @Override
@@ -36,12 +38,15 @@ record WatchedSocket(WebSocketHandler handler, ServerWebExchange exchange, Guard
                 var unused = socket.close(new CloseStatus(SessionStreams.CLOSE_STATUS, why.code()))
                         .onErrorComplete()
                         .subscribe();
-                var alsoUnused = StuckClients.dropLater(exchange)
+                unused = StuckClients.dropLater(exchange)
                         .onErrorComplete()
                         .doFinally(signal -> givenUp.tryEmitEmpty())
                         .subscribe();
             });
-            var unused = socket.closeStatus().onErrorComplete().doFinally(signal -> open.close()).subscribe();
+            var unused = socket.closeStatus()
+                    .onErrorComplete()
+                    .doFinally(signal -> open.close())
+                    .subscribe();
             return Mono.defer(() -> handler.handle(socket)).or(givenUp.asMono()).doFinally(signal -> open.close());
         });
     }

@@ -34,14 +34,17 @@ import reactor.core.publisher.Mono;
  * does, the response has no content type.
  */
 final class EmitterResults implements HandlerMethodReturnValueHandler {
-    private static final boolean REACTOR = ClassUtils.isPresent("reactor.core.publisher.Flux", EmitterResults.class.getClassLoader());
+    private static final boolean REACTOR =
+            ClassUtils.isPresent("reactor.core.publisher.Flux", EmitterResults.class.getClassLoader());
 
     private final HandlerMethodReturnValueHandler springs;
     private final ReactiveAdapterRegistry adapters;
     private final ContentNegotiationManager negotiation;
 
     private EmitterResults(
-            HandlerMethodReturnValueHandler springs, ReactiveAdapterRegistry adapters, ContentNegotiationManager negotiation) {
+            HandlerMethodReturnValueHandler springs,
+            ReactiveAdapterRegistry adapters,
+            ContentNegotiationManager negotiation) {
         this.springs = springs;
         this.adapters = adapters;
         this.negotiation = negotiation;
@@ -84,7 +87,9 @@ final class EmitterResults implements HandlerMethodReturnValueHandler {
                 Object source = Publishers.cancelledWith(response, adapter, body);
                 passedOn = entity == null
                         ? source
-                        : ResponseEntity.status(entity.getStatusCode()).headers(headers).body(source);
+                        : ResponseEntity.status(entity.getStatusCode())
+                                .headers(headers)
+                                .body(source);
             }
         }
         springs.handleReturnValue(passedOn, type, view, request);
@@ -94,16 +99,25 @@ final class EmitterResults implements HandlerMethodReturnValueHandler {
     }
 
     /** Spring streams a publisher by its elements' type or the negotiated type. Otherwise it collects them in a list. */
-    private @Nullable MediaType streamTypeOf(MethodParameter publisher, @Nullable MediaType given, NativeWebRequest request)
+    private @Nullable MediaType streamTypeOf(
+            MethodParameter publisher, @Nullable MediaType given, NativeWebRequest request)
             throws HttpMediaTypeNotAcceptableException {
         if (given != null) {
             return given;
         }
-        Object produced = request.getAttribute(HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE, RequestAttributes.SCOPE_REQUEST);
-        Collection<?> types = produced instanceof Collection<?> some && !some.isEmpty() ? some : negotiation.resolveMediaTypes(request);
-        List<MediaType> concrete = types.stream().map(MediaType.class::cast).filter(MediaType::isConcrete).toList();
-        Class<?> element = ResolvableType.forMethodParameter(publisher).getGeneric().toClass();
-        if (ServerSentEvent.class.isAssignableFrom(element) || concrete.stream().anyMatch(MediaType.TEXT_EVENT_STREAM::includes)) {
+        Object produced =
+                request.getAttribute(HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE, RequestAttributes.SCOPE_REQUEST);
+        Collection<?> types = produced instanceof Collection<?> some && !some.isEmpty()
+                ? some
+                : negotiation.resolveMediaTypes(request);
+        List<MediaType> concrete = types.stream()
+                .map(MediaType.class::cast)
+                .filter(MediaType::isConcrete)
+                .toList();
+        Class<?> element =
+                ResolvableType.forMethodParameter(publisher).getGeneric().toClass();
+        if (ServerSentEvent.class.isAssignableFrom(element)
+                || concrete.stream().anyMatch(MediaType.TEXT_EVENT_STREAM::includes)) {
             return MediaType.TEXT_EVENT_STREAM;
         }
         return concrete.stream()

@@ -66,7 +66,8 @@ final class HandshakeAdapter extends HttpRequestHandlerAdapter implements Ordere
         }
         WebSocketHttpRequestHandler plain = (WebSocketHttpRequestHandler) handler;
         WebSocketHttpRequestHandler copy =
-                new WebSocketHttpRequestHandler(watched.apply(plain.getWebSocketHandler()), plain.getHandshakeHandler()) {
+                new WebSocketHttpRequestHandler(
+                        watched.apply(plain.getWebSocketHandler()), plain.getHandshakeHandler()) {
                     @Override
                     protected WebSocketHandler decorate(WebSocketHandler alreadyDecorated) {
                         return alreadyDecorated;

@@ -96,7 +96,9 @@ final class ServletStream {
         try {
             // With no emitter and no output yet, it is not known whether the application will want bytes or a writer.
             boolean canWrite = output != null || writer != null || response.pendingResult() != null;
-            if (canWrite && !(released || ending || goneBefore || nonBlocking || response.isBypassed()) && events.isBetweenEvents()) {
+            if (canWrite
+                    && !(released || ending || goneBefore || nonBlocking || response.isBypassed())
+                    && events.isBetweenEvents()) {
                 sendHeartbeat();
             }
         } catch (IOException | RuntimeException failed) {

@@ -1,5 +1,4 @@
 package dev.guard.spring.session.internal.streams.servlet;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 
 import dev.guard.spring.session.internal.streams.SessionStreams;
 import jakarta.servlet.DispatcherType;
@@ -7,6 +6,7 @@ import jakarta.servlet.Filter;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;

@@ -23,7 +23,8 @@ final class StreamFilter implements Filter {
     @Override
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        StreamResponse watched = request.getDispatcherType() == DispatcherType.ASYNC ? StreamResponse.in(response) : null;
+        StreamResponse watched =
+                request.getDispatcherType() == DispatcherType.ASYNC ? StreamResponse.in(response) : null;
         ServletResponse passedOn = response;
         if (watched == null || watched.wasGivenUp()) {
             watched = new StreamResponse((HttpServletRequest) request, (HttpServletResponse) response, streams);

@@ -53,7 +53,9 @@ final class StreamResponse extends HttpServletResponseWrapper
     }
 
     static @Nullable StreamResponse in(@Nullable Object response) {
-        return response instanceof ServletResponse servlet ? WebUtils.getNativeResponse(servlet, StreamResponse.class) : null;
+        return response instanceof ServletResponse servlet
+                ? WebUtils.getNativeResponse(servlet, StreamResponse.class)
+                : null;
     }
 
     @Override
@@ -102,8 +104,10 @@ final class StreamResponse extends HttpServletResponseWrapper
                 name -> headers.getFirst(name) == null ? getHeader(name) : headers.getFirst(name),
                 () -> {
                     headers.forEach((name, values) -> {
- if (!containsHeader(name)) { values.forEach(value -> addHeader(name, value)); }
-});
+                        if (!containsHeader(name)) {
+                            values.forEach(value -> addHeader(name, value));
+                        }
+                    });
                     setContentType(type.toString());
                 });
     }
@@ -118,7 +122,11 @@ final class StreamResponse extends HttpServletResponseWrapper
                 return;
             }
             ServletStream opened = new ServletStream(this, kind, setHeaders);
-            opened.start(streams, user, (UserCheck) request.getAttribute(UserCheck.ATTRIBUTE), kind.takesHeartbeats(headers));
+            opened.start(
+                    streams,
+                    user,
+                    (UserCheck) request.getAttribute(UserCheck.ATTRIBUTE),
+                    kind.takesHeartbeats(headers));
             stream = opened;
         }
     }
