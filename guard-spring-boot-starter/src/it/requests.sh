@@ -72,7 +72,8 @@ drive_shop() {
     expect 401 '"code":"login_required"' GET "$under/druid/datasource.json"
     as "$boss" 401 '"code":"token_invalid"' GET "$under/druid/datasource.json"
     as "$clerk" 200 'jdbc:h2:mem:reports' GET "$under/druid/datasource.json"
-    origin=https://other.example expect 401 '"code":"login_required"' OPTIONS "$under/druid/datasource.json"
+    # On Boot 3, Spring Security's own CORS filter refuses it first.
+    origin=https://other.example expect '40[13]' 'login_required|Invalid CORS' OPTIONS "$under/druid/datasource.json"
     expect 401 '"code":"login_required"' GET "$under/h2-console/"
     as "$clerk" 403 '"code":"forbidden"' GET "$under/h2-console/"
     as "$dba" 200 'H2 Console' GET "$under/h2-console/"
