@@ -1,8 +1,8 @@
 package dev.guard.spring.docs;
-import dev.guard.spring.session.internal.GuardAuthProperties;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.guard.spring.session.internal.GuardAuthProperties;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;

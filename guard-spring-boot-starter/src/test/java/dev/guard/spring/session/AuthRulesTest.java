@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.actuate.autoconfigure.beans.BeansEndpointAutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -41,7 +40,15 @@ class AuthRulesTest {
 
     @RestController
     static class Routes {
-        @GetMapping({"/reports/daily", "/feign/stock", "/feign/mine", "/any/ping", "/open/{file}", "/open/secret", "/shop/**"})
+        @GetMapping({
+            "/reports/daily",
+            "/feign/stock",
+            "/feign/mine",
+            "/any/ping",
+            "/open/{file}",
+            "/open/secret",
+            "/shop/**"
+        })
         String read() {
             return "read";
         }
@@ -99,14 +106,19 @@ class AuthRulesTest {
     }
 
     private static Http staff(WebApp app, String id) {
-        return app.http().bearer(app.bean(Sessions.class).forAccount("staff").login(Login.of(id)).accessToken());
+        return app.http()
+                .bearer(app.bean(Sessions.class)
+                        .forAccount("staff")
+                        .login(Login.of(id))
+                        .accessToken());
     }
 
     private static void rulesHold(WebApp app) {
         Http nobody = app.http();
         Http ann = as(app, "ann");
         Http clerk = as(app, "cy", "clerk");
-        for (String path : List.of("/reports/daily", "/reports/open", "/reports;v=1/daily", "/open/secret", "/open/%73ecret")) {
+        for (String path :
+                List.of("/reports/daily", "/reports/open", "/reports;v=1/daily", "/open/secret", "/open/%73ecret")) {
             assertThat(outcomes(path, nobody, ann, clerk)).as(path).containsExactly(NO_LOGIN, FORBIDDEN, "200");
         }
         assertThat(outcomes("/shop/..;/reports/daily", nobody, ann)).containsExactly(NO_LOGIN, FORBIDDEN);
@@ -116,7 +128,8 @@ class AuthRulesTest {
                 .containsExactly("401 service_required", FORBIDDEN, "200");
         assertThat(outcomes("/feign/mine", ann, from(app, "orders", nobody), from(app, "orders", ann)))
                 .containsExactly("401 service_required", NO_LOGIN, "200");
-        assertThat(outcomes("/any/ping", ann, from(app, "billing", nobody))).containsExactly("401 service_required", "200");
+        assertThat(outcomes("/any/ping", ann, from(app, "billing", nobody)))
+                .containsExactly("401 service_required", "200");
         assertThat(outcomes("/reports/cached", nobody, ann)).containsExactly(NO_LOGIN, FORBIDDEN);
         assertThat(outcomes("/feign/cached", ann)).containsExactly("401 service_required");
     }
@@ -124,7 +137,9 @@ class AuthRulesTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void inModeAllRulesHoldAndTheActuatorIsClosed(boolean webFlux) {
-        try (WebApp app = shop(webFlux).with("guard.auth.rules[4].paths=/actuator/guard/**", "guard.auth.rules[4].roles=ops").start()) {
+        try (WebApp app = shop(webFlux)
+                .with("guard.auth.rules[4].paths=/actuator/guard/**", "guard.auth.rules[4].roles=ops")
+                .start()) {
             rulesHold(app);
 
             Http ops = as(app, "op", "ops");
@@ -133,7 +148,9 @@ class AuthRulesTest {
             assertThat(outcomes("/actuator/guard", as(app, "ann"), ops)).containsExactly(FORBIDDEN, "200");
             assertThat(ops.get("/actuator/guard").json().path("rules"))
                     .map(rule -> rule.path("paths") + " " + rule.path("roles") + " " + rule.path("services"))
-                    .startsWith("[\"/reports/**\",\"/open/secret\"] [\"boss\",\"clerk\"] null", "[\"/feign/**\"] [] [\"Orders\"]");
+                    .startsWith(
+                            "[\"/reports/**\",\"/open/secret\"] [\"boss\",\"clerk\"] null",
+                            "[\"/feign/**\"] [] [\"Orders\"]");
             assertThat(List.of("50%25-off.png", "100%25", "c%23.pdf", "why%3F.txt", "a%3Bb"))
                     .map(file -> outcome(app.http().get("/open/" + file)))
                     .containsOnly("200");
@@ -144,12 +161,15 @@ class AuthRulesTest {
     @ValueSource(booleans = {false, true})
     void inModeAnnotatedRulesHoldButForHealthAndErrorPages(boolean webFlux) {
         try (WebApp app = shop(webFlux)
-                .with("guard.auth.mode=annotated", "guard.auth.rules[4].paths=/actuator/**" + (webFlux ? "" : ",/error"))
+                .with(
+                        "guard.auth.mode=annotated",
+                        "guard.auth.rules[4].paths=/actuator/**" + (webFlux ? "" : ",/error"))
                 .with("guard.auth.rules[4].account= Staff", "guard.auth.rules[4].permissions=ops:read")
                 .start()) {
             rulesHold(app);
 
-            assertThat(outcomes("/actuator/beans", app.http(), as(app, "ops:read"), staff(app, "cy"), staff(app, "ops:*")))
+            assertThat(outcomes(
+                            "/actuator/beans", app.http(), as(app, "ops:read"), staff(app, "cy"), staff(app, "ops:*")))
                     .containsExactly(NO_LOGIN, "401 token_invalid", FORBIDDEN, "200");
             assertThat(List.of("/actuator/health", "/open/broken", "/shop/tea"))
                     .map(path -> app.http().get(path).status())
@@ -202,11 +222,17 @@ class AuthRulesTest {
     @Test
     void rulesMayComeFromTheEnvironment() {
         Map<String, Object> variables = Map.of(
-                "GUARD_AUTH_RULES_0_PATHS", "/feign/**", "GUARD_AUTH_RULES_1_PATHS_0", "/reports/**", "GUARD_AUTH_RULES_1_ROLES", "ops");
+                "GUARD_AUTH_RULES_0_PATHS",
+                "/feign/**",
+                "GUARD_AUTH_RULES_1_PATHS_0",
+                "/reports/**",
+                "GUARD_AUTH_RULES_1_ROLES",
+                "ops");
 
         runner().withInitializer(context -> context.getEnvironment()
                         .getPropertySources()
                         .addFirst(new SystemEnvironmentPropertySource("test-systemEnvironment", variables)))
-                .run(context -> assertThat(context.getBean(LoginRules.class).byPath()).hasSize(2));
+                .run(context ->
+                        assertThat(context.getBean(LoginRules.class).byPath()).hasSize(2));
     }
 }

@@ -1,12 +1,10 @@
 package dev.guard.spring.session;
-import jakarta.websocket.OnError;
 
 import static dev.guard.spring.session.Accounts.as;
 import static dev.guard.spring.session.Accounts.outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.guard.GuardException;
-import dev.guard.session.GuardUser;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.spring.GuardContext;
@@ -23,7 +21,7 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import jakarta.websocket.DeploymentException;
+import jakarta.websocket.OnError;
 import jakarta.websocket.OnOpen;
 import jakarta.websocket.Session;
 import jakarta.websocket.server.ServerContainer;
@@ -75,7 +73,8 @@ class OtherServletsTest {
         private static final long serialVersionUID = 1L;
 
         @Override
-        protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException, ServletException {
+        protected void service(HttpServletRequest request, HttpServletResponse response)
+                throws IOException, ServletException {
             String how = request.getDispatcherType() == DispatcherType.REQUEST ? request.getParameter("how") : null;
             String to = request.getParameter("to");
             switch (how == null ? "" : how) {
@@ -108,7 +107,8 @@ class OtherServletsTest {
 
         @Bean
         InitializingBean chat(ServletContext container) {
-            return () -> ((ServerContainer) container.getAttribute(ServerContainer.class.getName())).addEndpoint(Chat.class);
+            return () ->
+                    ((ServerContainer) container.getAttribute(ServerContainer.class.getName())).addEndpoint(Chat.class);
         }
 
         /** As many are written: it sets the header, and passes even a preflight on. */
@@ -196,7 +196,10 @@ class OtherServletsTest {
     }
 
     private static String staffToken(String id, String... roles) {
-        return app.bean(Sessions.class).forAccount("staff").login(Login.of(id).roles(roles)).accessToken();
+        return app.bean(Sessions.class)
+                .forAccount("staff")
+                .login(Login.of(id).roles(roles))
+                .accessToken();
     }
 
     private static int handshake(WebApp server, String path) {
@@ -208,12 +211,22 @@ class OtherServletsTest {
                     .abort();
             return 101;
         } catch (CompletionException failed) {
-            return ((WebSocketHandshakeException) failed.getCause()).getResponse().statusCode();
+            return ((WebSocketHandshakeException) failed.getCause())
+                    .getResponse()
+                    .statusCode();
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/console", "/console/open/x", "/page.jsp", "/a/b.do", "/open/../console/x", "/console/..;/open/x"})
+    @ValueSource(
+            strings = {
+                "/console",
+                "/console/open/x",
+                "/page.jsp",
+                "/a/b.do",
+                "/open/../console/x",
+                "/console/..;/open/x"
+            })
     void aServletNeedsALoginAndRefusesInTheApplicationsFormat(String path) {
         Http.Response refused = anonymous.get("/shop" + path);
 
@@ -226,7 +239,8 @@ class OtherServletsTest {
     void aPublicServletKnowsItsUserAndKeepsItsOwnErrors() {
         assertThat(anonymous.get("/shop/open/50%25-off.png").body()).isEqualTo("served null");
         assertThat(as(app, "ann").get("/shop/open/x").body()).isEqualTo("served ann");
-        assertThat(anonymous.get("/shop/open/x?how=fail").json().path("status").asInt()).isEqualTo(418);
+        assertThat(anonymous.get("/shop/open/x?how=fail").json().path("status").asInt())
+                .isEqualTo(418);
         assertThat(outcome(anonymous.get("/shop/open/x?how=ask"))).isEqualTo(NO_LOGIN);
     }
 
@@ -240,9 +254,14 @@ class OtherServletsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/pool/x", "/pool", "/pool;v=1/x", "/%70ool/x", "//pool/x", "/open/secret/x", "/open/SECRET/x"})
+    @ValueSource(
+            strings = {"/pool/x", "/pool", "/pool;v=1/x", "/%70ool/x", "//pool/x", "/open/secret/x", "/open/SECRET/x"})
     void aRuleHoldsInEverySpellingAndOverAPublicPath(String path) {
-        assertThat(List.of(anonymous, as(app, "ann", "dba"), anonymous.bearer(staffToken("cy")), anonymous.bearer(staffToken("di", "dba"))))
+        assertThat(List.of(
+                        anonymous,
+                        as(app, "ann", "dba"),
+                        anonymous.bearer(staffToken("cy")),
+                        anonymous.bearer(staffToken("di", "dba"))))
                 .map(caller -> outcome(caller.get("/shop" + path)))
                 .containsExactly(NO_LOGIN, "401 token_invalid", "403 forbidden", "200");
     }
@@ -259,7 +278,13 @@ class OtherServletsTest {
     @ParameterizedTest
     @ValueSource(strings = {"/open/x?how=forward&", "/open/x?how=include&", "/open/x?how=async&", "/view?"})
     void aDispatchMeetsItsTargetsRuleUnlessItRendersAView(String from) {
-        assertThat(List.of("/console/x", "/WEB-INF/../console/x", "/open/secret/page.jsp", "/open/y", "/WEB-INF/login.jsp", "/views/login.jsp"))
+        assertThat(List.of(
+                        "/console/x",
+                        "/WEB-INF/../console/x",
+                        "/open/secret/page.jsp",
+                        "/open/y",
+                        "/WEB-INF/login.jsp",
+                        "/views/login.jsp"))
                 .map(to -> outcome(anonymous.get("/shop" + from + "to=" + to)))
                 .containsExactly(NO_LOGIN, NO_LOGIN, NO_LOGIN, "200", "200", "200");
         assertThat(as(app, "ann").get("/shop" + from + "to=/console/x").body()).isEqualTo("served ann");
@@ -270,7 +295,8 @@ class OtherServletsTest {
         Http preflight = anonymous.header("Access-Control-Request-Method", "GET");
         Http.Response allowed = preflight.header("Origin", PAGE).send("OPTIONS", "/shop/console/x", null);
 
-        assertThat(outcome(preflight.header("Origin", "https://other.example").send("OPTIONS", "/shop/console/x", null)))
+        assertThat(outcome(
+                        preflight.header("Origin", "https://other.example").send("OPTIONS", "/shop/console/x", null)))
                 .isEqualTo(NO_LOGIN);
         assertThat(allowed.status() + allowed.body()).isEqualTo("200");
         assertThat(anonymous.header("Origin", PAGE).get("/shop/console/x").header("Access-Control-Allow-Origin"))
@@ -298,8 +324,13 @@ class OtherServletsTest {
     @Test
     void theEndpointListsServletsAndWebSockets() {
         assertThat(as(app, "op", "ops").get("/shop/actuator/guard").json().path("routes"))
-                .map(route -> route.path("path").asText() + " " + route.path("handler").asText() + " " + route.findValuesAsText("description"))
-                .contains("/pool/** console [role dba]", "/open/** console []", "/feign/** console [orders]", "/chat/{room} ServerEndpoint [any user]");
+                .map(route -> route.path("path").asText() + " "
+                        + route.path("handler").asText() + " " + route.findValuesAsText("description"))
+                .contains(
+                        "/pool/** console [role dba]",
+                        "/open/** console []",
+                        "/feign/** console [orders]",
+                        "/chat/{room} ServerEndpoint [any user]");
     }
 
     static class Annex {
@@ -307,7 +338,8 @@ class OtherServletsTest {
         ServletRegistrationBean<DispatcherServlet> annex() {
             AnnotationConfigWebApplicationContext own = new AnnotationConfigWebApplicationContext();
             own.register(AnnexRoutes.class);
-            ServletRegistrationBean<DispatcherServlet> bean = new ServletRegistrationBean<>(new DispatcherServlet(own), "/annex/*");
+            ServletRegistrationBean<DispatcherServlet> bean =
+                    new ServletRegistrationBean<>(new DispatcherServlet(own), "/annex/*");
             bean.setName("annex");
             return bean;
         }
@@ -330,16 +362,27 @@ class OtherServletsTest {
                 .with("spring.mvc.servlet.path=/chat", "guard.auth.public-paths=/lobby,/x")
                 .with("management.server.port=0", "management.server.address=127.0.0.1")
                 .start()) {
-            Http management = new Http(other.context().getEnvironment().getRequiredProperty("local.management.port", int.class));
+            Http management =
+                    new Http(other.context().getEnvironment().getRequiredProperty("local.management.port", int.class));
 
             assertThat(other.http().get("/console/x").header("Location")).endsWith("/login");
             assertThat(List.of("/annex/hours", "/annex/staff"))
                     .map(path -> other.http().get(path).status())
                     .containsExactly(200, 302);
-            assertThat(List.of("lobby", "tea")).map(room -> handshake(other, "/chat/" + room)).containsExactly(101, 302);
-            assertThat(management.bearer(Accounts.token(other, "bo")).get("/actuator/jmx?how=ask").status()).isEqualTo(200);
+            assertThat(List.of("lobby", "tea"))
+                    .map(room -> handshake(other, "/chat/" + room))
+                    .containsExactly(101, 302);
+            assertThat(management
+                            .bearer(Accounts.token(other, "bo"))
+                            .get("/actuator/jmx?how=ask")
+                            .status())
+                    .isEqualTo(200);
             assertThat(management.get("/actuator/jmx/read").status()).isEqualTo(302);
-            assertThat(management.bearer(Accounts.token(other, "ann")).get("/actuator/jmx/read").body()).isEqualTo("served ann");
+            assertThat(management
+                            .bearer(Accounts.token(other, "ann"))
+                            .get("/actuator/jmx/read")
+                            .body())
+                    .isEqualTo("served ann");
         }
     }
 
@@ -351,22 +394,30 @@ class OtherServletsTest {
 
     @Test
     void aRuleMustCoverItsServletAlsoInATestWithNoContainer() {
-        WebApplicationContextRunner withServlet = mock().withConfiguration(AutoConfigurations.of(WebMvcAutoConfiguration.class))
+        WebApplicationContextRunner withServlet = mock().withConfiguration(
+                        AutoConfigurations.of(WebMvcAutoConfiguration.class))
                 .withBean(ServletRegistrationBean.class, () -> new ServletRegistrationBean<>(new Console(), "/pool/*"));
 
-        withServlet.withPropertyValues("guard.auth.rules[0].paths=/pool/**").run(context -> assertThat(context).hasNotFailed());
+        withServlet
+                .withPropertyValues("guard.auth.rules[0].paths=/pool/**")
+                .run(context -> assertThat(context).hasNotFailed());
         withServlet
                 .withPropertyValues("guard.auth.rules[0].paths=/pool/*", "guard.auth.accounts.staff.paths=/pool/*")
                 .run(context -> assertThat(context)
                         .getFailure()
-                        .hasMessageContainingAll("rules[0].paths has '/pool/*'", "staff.paths has '/pool/*'", "Write /pool/**"));
+                        .hasMessageContainingAll(
+                                "rules[0].paths has '/pool/*'", "staff.paths has '/pool/*'", "Write /pool/**"));
     }
 
     @Test
     void whereTheCheckWouldNotBeReachedStartUpStopsUnlessNothingCountsOnIt() {
-        WebApplicationContextRunner jersey = mock().withClassLoader(new FilteredClassLoader(DispatcherServlet.class)).withPropertyValues("spring.jersey.type=filter");
+        WebApplicationContextRunner jersey = mock().withClassLoader(new FilteredClassLoader(DispatcherServlet.class))
+                .withPropertyValues("spring.jersey.type=filter");
 
-        jersey.run(context -> assertThat(context).getFailure().hasMessageContainingAll("needs Spring MVC", "Jersey would answer before"));
-        jersey.withPropertyValues("guard.auth.mode=annotated").run(context -> assertThat(context).hasNotFailed());
+        jersey.run(context -> assertThat(context)
+                .getFailure()
+                .hasMessageContainingAll("needs Spring MVC", "Jersey would answer before"));
+        jersey.withPropertyValues("guard.auth.mode=annotated")
+                .run(context -> assertThat(context).hasNotFailed());
     }
 }

@@ -1,5 +1,4 @@
 package dev.guard.spring.session;
-import org.springframework.dao.DataAccessResourceFailureException;
 
 import static dev.guard.spring.session.Accounts.as;
 import static dev.guard.spring.session.Accounts.outcome;
@@ -33,6 +32,7 @@ import org.springframework.boot.autoconfigure.security.servlet.SecurityFilterAut
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
+import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.access.prepost.PreAuthorize;
@@ -248,8 +248,10 @@ class SpringSecurityTest {
         @Bean
         SecurityFilterChain chain(HttpSecurity http) throws Exception {
             return http.with(GuardSecurity.bridge(), Customizer.withDefaults())
-                    .authorizeHttpRequests(routes ->
-                            routes.requestMatchers("/gone").permitAll().anyRequest().authenticated())
+                    .authorizeHttpRequests(routes -> routes.requestMatchers("/gone")
+                            .permitAll()
+                            .anyRequest()
+                            .authenticated())
                     .build();
         }
 

@@ -1,5 +1,4 @@
 package dev.guard.spring.actuate.internal;
-import dev.guard.spring.session.internal.LoginRules;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -17,6 +16,7 @@ import dev.guard.spring.gate.internal.OwnReservations;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.routes.Routes;
 import dev.guard.spring.ratelimit.NamedLimits;
+import dev.guard.spring.session.internal.LoginRules;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;

@@ -68,7 +68,8 @@ final class PropertyNames implements BindHandler {
                     .bind(name.append(ANY_KEY), Bindable.of(target.getType().getGeneric(1)), this);
         } else if (type == List.class && isGroup(target.getType().getGeneric(0).toClass())) {
             // The first entry stands for all of them.
-            context.getBinder().bind(name.append("[0]"), Bindable.of(target.getType().getGeneric(0)), this);
+            context.getBinder()
+                    .bind(name.append("[0]"), Bindable.of(target.getType().getGeneric(0)), this);
             groups.add(name);
             return null;
         } else if (!isGroup(type)) {
@@ -101,8 +102,10 @@ final class PropertyNames implements BindHandler {
     boolean hasVariable(String variable) {
         String name = variable.replaceFirst("_\\d+_?$", "");
         return properties.stream()
-                .flatMap(known -> Stream.of(variableFor(known), join(known, Form.ORIGINAL).replace('-', '_')))
-                .anyMatch(known -> known.equalsIgnoreCase(name) || known.equalsIgnoreCase(name.replaceFirst("_\\d+_", "_0_")));
+                .flatMap(known ->
+                        Stream.of(variableFor(known), join(known, Form.ORIGINAL).replace('-', '_')))
+                .anyMatch(known ->
+                        known.equalsIgnoreCase(name) || known.equalsIgnoreCase(name.replaceFirst("_\\d+_", "_0_")));
     }
 
     boolean hasGroup(String name) {

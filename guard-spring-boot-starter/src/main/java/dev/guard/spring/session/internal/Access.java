@@ -1,11 +1,11 @@
 package dev.guard.spring.session.internal;
-import java.util.stream.Stream;
 
 import dev.guard.session.GuardUser;
 import dev.guard.session.internal.Grants;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a route asks of its caller: by its annotations, by a rule, or by all of those together.

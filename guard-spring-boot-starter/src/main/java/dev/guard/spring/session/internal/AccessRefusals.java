@@ -1,10 +1,10 @@
 package dev.guard.spring.session.internal;
-import org.jspecify.annotations.Nullable;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
 import dev.guard.internal.support.Observer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Makes and meters the refusals of a route that needs a user. {@code Sessions} has already metered those for a bad token. */
 public final class AccessRefusals {
@@ -21,7 +21,8 @@ public final class AccessRefusals {
     }
 
     public GuardException noRole(@Nullable String reason) {
-        return counted(reason == null ? GuardException.of(Refusal.FORBIDDEN) : GuardException.of(Refusal.FORBIDDEN, reason));
+        return counted(
+                reason == null ? GuardException.of(Refusal.FORBIDDEN) : GuardException.of(Refusal.FORBIDDEN, reason));
     }
 
     GuardException counted(GuardException refusal) {

@@ -1,22 +1,22 @@
 package dev.guard.spring.session.internal;
-import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
-import dev.guard.spring.internal.request.RoutedPath;
-import org.springframework.core.annotation.MergedAnnotations;
-import org.springframework.util.ClassUtils;
-import java.util.Set;
 
+import dev.guard.spring.internal.request.RoutedPath;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.context.ApplicationContext;
+import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.http.server.PathContainer;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.util.pattern.PathPattern;
@@ -40,7 +40,9 @@ public final class ActuatorRoutes {
 
     public ActuatorRoutes(ApplicationContext context) {
         Binder binder = Binder.get(context.getEnvironment());
-        String role = binder.bind("guard.actuator.write-role", String.class).orElse("").strip();
+        String role = binder.bind("guard.actuator.write-role", String.class)
+                .orElse("")
+                .strip();
         String prefix = binder.bind("spring.mvc.servlet.path", String.class).orElse("");
         operators = role.isEmpty() ? Set.of() : Set.of(role);
         onOwnPort = PRESENT && Actuator.isOnOwnPort(context);

@@ -48,7 +48,8 @@ public record AuthRule(String property, List<PathPattern> anyCase, List<PathPatt
         if (!account.isEmpty() && !accounts.names().contains(account)) {
             mistakes.add(
                     property + ".account is '" + account + "', and the accounts are " + accounts.names() + ".",
-                    "Correct the name, or give that account at least one setting under guard.auth.accounts." + account + ".");
+                    "Correct the name, or give that account at least one setting under guard.auth.accounts." + account
+                            + ".");
             account = "";
         }
         Set<String> roles = Names.roles(names(property + ".roles", given.roles(), Names::isRole, mistakes));

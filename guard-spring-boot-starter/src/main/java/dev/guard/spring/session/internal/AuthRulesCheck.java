@@ -17,7 +17,11 @@ public final class AuthRulesCheck {
     private final SetupMistakes mistakes;
 
     public AuthRulesCheck(
-            LoginRules rules, RouteTable table, List<Mapping> servlets, boolean permissionsExist, SetupMistakes mistakes) {
+            LoginRules rules,
+            RouteTable table,
+            List<Mapping> servlets,
+            boolean permissionsExist,
+            SetupMistakes mistakes) {
         this.rules = rules;
         this.table = table;
         this.servlets = servlets;
@@ -50,7 +54,8 @@ public final class AuthRulesCheck {
         if (servlets.stream().anyMatch(servlet -> servlet.path().equals(whole))
                 && !whole.equals("/**")
                 && !rule.matches(RoutedPath.parseDecoded(whole + "/**"))) {
-            mistakes.add(has + "leaves out the deeper paths of the servlet that is mapped there.", "Write " + whole + ".");
+            mistakes.add(
+                    has + "leaves out the deeper paths of the servlet that is mapped there.", "Write " + whole + ".");
         } else if (table.routes().stream().anyMatch(route -> parsed.matches(RoutedPath.parseDecoded(route.path())))) {
             return;
         } else if (!table.mayServe(pattern, Set.of())) {
@@ -63,7 +68,9 @@ public final class AuthRulesCheck {
     /** Rules add to each other and to annotations, and no user is in two accounts. */
     private void checkAccount(AuthRule rule) {
         for (AuthRule other : rules.byPath()) {
-            other.anyCase().forEach(pattern -> checkAgainst(rule, other.property(), other.access(), pattern.getPatternString()));
+            other.anyCase()
+                    .forEach(pattern ->
+                            checkAgainst(rule, other.property(), other.access(), pattern.getPatternString()));
         }
         for (Mapping route : table.routes()) {
             mistakes.check(() -> checkAgainst(rule, route.name(), rules.annotationsOn(route.handler()), route.path()));
@@ -72,10 +79,12 @@ public final class AuthRulesCheck {
 
     private void checkAgainst(AuthRule rule, String place, Access other, String path) {
         String account = rule.access().account();
-        if (!other.account().isEmpty() && !other.account().equals(account) && rule.matches(RoutedPath.parseDecoded(path))) {
+        if (!other.account().isEmpty()
+                && !other.account().equals(account)
+                && rule.matches(RoutedPath.parseDecoded(path))) {
             mistakes.add(
-                    rule.property() + " asks for the " + account + " account on " + path + ", and " + place + " for the "
-                            + other.account() + " account. No user is in both.",
+                    rule.property() + " asks for the " + account + " account on " + path + ", and " + place
+                            + " for the " + other.account() + " account. No user is in both.",
                     "Narrow the rule's paths, or leave its account out.");
         }
     }

@@ -1,5 +1,4 @@
 package dev.guard.spring.session.internal;
-import org.springframework.http.server.PathContainer;
 
 import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.SetupMistakes;
@@ -10,6 +9,7 @@ import dev.guard.spring.session.internal.WebAccounts.Claim;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
 
 /**
@@ -139,9 +139,13 @@ public final class LoginPathsCheck {
      * @param below all that the claim may be meant for. Another account's pattern within that is there on purpose
      */
     private boolean fallsToAnother(Mapping route, Claim claim, PathPattern below) {
-        Access stated = mistakes.attempt(() -> rules.annotationsOn(route.handler())).orElse(Access.UNSTATED);
+        Access stated =
+                mistakes.attempt(() -> rules.annotationsOn(route.handler())).orElse(Access.UNSTATED);
         PathContainer path = RoutedPath.parseDecoded(pathOf(route));
-        List<Access> ruled = rules.byPath().stream().filter(rule -> rule.matches(path)).map(AuthRule::access).toList();
+        List<Access> ruled = rules.byPath().stream()
+                .filter(rule -> rule.matches(path))
+                .map(AuthRule::access)
+                .toList();
         Claim owner = accounts.claimOn(pathOf(route));
         if (!stated.account().isEmpty()
                 || ruled.stream().anyMatch(rule -> !rule.account().isEmpty())
@@ -150,11 +154,12 @@ public final class LoginPathsCheck {
                                 || has(below, owner.pattern().getPatternString())))) {
             return false;
         }
-        return ruled.stream().anyMatch(rule -> rule.kind() == Access.Kind.LOGIN) || switch (stated.kind()) {
-            case LOGIN -> true;
-            case ANYONE, SERVICE -> false;
-            case UNSTATED -> ruled.isEmpty() && !ownerOf(route).isPublic(paths -> paths.covers(pathOf(route)));
-        };
+        return ruled.stream().anyMatch(rule -> rule.kind() == Access.Kind.LOGIN)
+                || switch (stated.kind()) {
+                    case LOGIN -> true;
+                    case ANYONE, SERVICE -> false;
+                    case UNSTATED -> ruled.isEmpty() && !ownerOf(route).isPublic(paths -> paths.covers(pathOf(route)));
+                };
     }
 
     /** Read as a path, the route {@code /boss/**} would seem to lie within a pattern for one segment below {@code /boss}. */

@@ -1,16 +1,15 @@
 package dev.guard.spring.session.internal;
-import dev.guard.spring.session.internal.Access.Kind;
-import org.springframework.http.server.PathContainer;
-import dev.guard.session.Sessions;
-import java.util.Collections;
-import java.util.ArrayList;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.guard.session.Sessions;
 import dev.guard.spring.internal.RouteProtection;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.request.RoutedPath;
+import dev.guard.spring.session.internal.Access.Kind;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +18,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.http.server.PathContainer;
 import org.springframework.web.method.HandlerMethod;
 
 /** Decides what a route asks of a request. Both web stacks ask here, and only fetch the user in their own ways. */
@@ -68,12 +68,13 @@ public final class LoginRules implements RouteProtection {
                 key -> new Handler(
                         reader.of(type, AnnotationScanner.implementation(key.method(), type)),
                         UserParameters.requireLogin(method),
- ActuatorRoutes.isHandler(type)));
+                        ActuatorRoutes.isHandler(type)));
     }
 
     /** A health probe is open to everyone. */
     public boolean isHealthProbe(@Nullable Object handler, TokenRequest request) {
-        return read(handler).isActuator() && actuator.isHealth(request.path().readings().get(0));
+        return read(handler).isActuator()
+                && actuator.isHealth(request.path().readings().get(0));
     }
 
     public boolean hasRuleFor(TokenRequest request) {
@@ -96,7 +97,10 @@ public final class LoginRules implements RouteProtection {
      */
     public Access accessTo(@Nullable Object handler, TokenRequest request) {
         Handler own = read(handler);
-        boolean pathMatters = handler == null || own.isActuator() || !rules.isEmpty() || !accounts.claims().isEmpty();
+        boolean pathMatters = handler == null
+                || own.isActuator()
+                || !rules.isEmpty()
+                || !accounts.claims().isEmpty();
         return pathMatters ? accessTo(handler, own, request.path()) : own.access();
     }
 

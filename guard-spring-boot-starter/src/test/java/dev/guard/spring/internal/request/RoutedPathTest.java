@@ -1,6 +1,4 @@
 package dev.guard.spring.internal.request;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +6,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
@@ -84,8 +84,10 @@ class RoutedPathTest {
     })
     void anEncodedSignThatIsPassedOnIsPublicIfEveryDecodingIs(String path, boolean open) {
         List<PathPattern> patterns = List.of(
-                PathPatternParser.defaultInstance.parse("/open/**"), PathPatternParser.defaultInstance.parse("/images/*.png"));
+                PathPatternParser.defaultInstance.parse("/open/**"),
+                PathPatternParser.defaultInstance.parse("/images/*.png"));
 
-        assertThat(RoutedPath.passedOn(PathContainer.parsePath(path), path).isOpenedBy(patterns)).isEqualTo(open);
+        assertThat(RoutedPath.passedOn(PathContainer.parsePath(path), path).isOpenedBy(patterns))
+                .isEqualTo(open);
     }
 }

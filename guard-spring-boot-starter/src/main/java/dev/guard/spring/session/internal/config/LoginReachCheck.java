@@ -32,7 +32,10 @@ final class LoginReachCheck implements SetupCheck {
                     "The login check needs Spring MVC, which this servlet application lacks, so every servlet would be open.",
                     "Add spring-boot-starter-web.");
         }
-        if (context.getEnvironment().getProperty("spring.jersey.type", "").strip().equalsIgnoreCase("filter")) {
+        if (context.getEnvironment()
+                .getProperty("spring.jersey.type", "")
+                .strip()
+                .equalsIgnoreCase("filter")) {
             refuseIfCountedOn(
                     "spring.jersey.type is filter, so Jersey would answer before the login check.",
                     "Remove that property, and give Jersey's servlet a path with spring.jersey.application-path.");
@@ -42,7 +45,8 @@ final class LoginReachCheck implements SetupCheck {
     private void refuseIfCountedOn(String problem, String cure) {
         WebAccounts accounts = context.getBean(AuthSettings.class).webAccounts();
         if (!context.getBean(GuardAuthProperties.class).rules().isEmpty()
-                || accounts.names().stream().anyMatch(name -> accounts.named(name).needsLogin(paths -> false))) {
+                || accounts.names().stream()
+                        .anyMatch(name -> accounts.named(name).needsLogin(paths -> false))) {
             mistakes.add(problem, cure + OR_CHECK_BY_HAND);
         }
     }

@@ -1,10 +1,10 @@
 package dev.guard.spring.session.internal.reactive;
-import dev.guard.session.Sessions;
 
 import dev.guard.GuardException;
 import dev.guard.internal.support.Workers;
 import dev.guard.session.AsyncSessions;
 import dev.guard.session.GuardUser;
+import dev.guard.session.Sessions;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.reactive.Dispatchers;
 import dev.guard.spring.internal.reactive.ExchangeCheck;

@@ -1,11 +1,11 @@
 package dev.guard.spring.session.internal.reactive;
-import dev.guard.spring.internal.reactive.Dispatchers;
-import dev.guard.spring.session.internal.LoginRules;
 
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.ConditionalOnWebFlux;
+import dev.guard.spring.internal.reactive.Dispatchers;
 import dev.guard.spring.internal.reactive.ExchangeCheck;
 import dev.guard.spring.session.internal.AuthSettings;
+import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.ServiceCheck;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.web.server.ServerWebExchange;

@@ -16,7 +16,8 @@ record ChainDenials(RefusalWriter writer, AccessRefusals refusals, OpenRoutes op
     /** Why the caller is anonymous. On a route that Guard holds open, it also says who has closed it. */
     GuardException whyAnonymous(HttpServletRequest request) {
         GuardException refusal = RequestUser.whyNone(request);
-        return refusal.status() == HttpServletResponse.SC_UNAUTHORIZED && open.include(ServletTokenRequest.inFilter(request))
+        return refusal.status() == HttpServletResponse.SC_UNAUTHORIZED
+                        && open.include(ServletTokenRequest.inFilter(request))
                 ? GuardException.of(
                         refusal.refusal(),
                         "Spring Security's filter chain does not permit this request. @AllowAnonymous and public-paths"

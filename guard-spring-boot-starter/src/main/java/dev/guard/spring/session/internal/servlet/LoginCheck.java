@@ -1,5 +1,4 @@
 package dev.guard.spring.session.internal.servlet;
-import org.jspecify.annotations.Nullable;
 
 import dev.guard.session.GuardUser;
 import dev.guard.spring.internal.CheckOrder;
@@ -13,6 +12,7 @@ import dev.guard.spring.session.internal.Permissions;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.cors.CorsUtils;
 

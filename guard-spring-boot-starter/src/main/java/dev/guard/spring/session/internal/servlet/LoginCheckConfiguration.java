@@ -1,5 +1,4 @@
 package dev.guard.spring.session.internal.servlet;
-import org.springframework.beans.factory.BeanFactory;
 
 import dev.guard.session.Sessions;
 import dev.guard.spring.session.internal.AccessRefusals;
@@ -8,6 +7,7 @@ import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.Permissions;
 import dev.guard.spring.session.internal.SessionEngine;
 import dev.guard.spring.session.internal.WebAccounts;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

@@ -1,6 +1,4 @@
 package dev.guard.spring.session.internal.servlet;
-import org.springframework.web.context.request.RequestContextHolder;
-import org.springframework.web.filter.RequestContextFilter;
 
 import dev.guard.GuardException;
 import dev.guard.spring.internal.servlet.ServletPaths;
@@ -19,8 +17,10 @@ import java.util.function.Supplier;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.cors.CorsUtils;
 import org.springframework.web.filter.OncePerRequestFilter;
+import org.springframework.web.filter.RequestContextFilter;
 
 /**
  * The login check for what Spring MVC's interceptor never sees: other servlets, and the container's WebSocket endpoints.
@@ -63,7 +63,8 @@ final class OtherServletsFilter extends OncePerRequestFilter {
         }
         String path = ServletPaths.mapped(request);
         return path.startsWith("/WEB-INF/")
-                || (ServletTarget.isJsp(request) && !checks.get().rules.hasRuleFor(ServletTokenRequest.inFilter(request)));
+                || (ServletTarget.isJsp(request)
+                        && !checks.get().rules.hasRuleFor(ServletTokenRequest.inFilter(request)));
     }
 
     @Override
@@ -99,6 +100,7 @@ final class OtherServletsFilter extends OncePerRequestFilter {
 
     /** A filter has allowed it and passed it on. It gets an empty answer, since the servlet might serve data to it. */
     private static boolean isAllowedPreflight(HttpServletRequest request, HttpServletResponse response) {
-        return CorsUtils.isPreFlightRequest(request) && response.containsHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN);
+        return CorsUtils.isPreFlightRequest(request)
+                && response.containsHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN);
     }
 }

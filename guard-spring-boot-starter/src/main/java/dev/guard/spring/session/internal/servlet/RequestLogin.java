@@ -1,5 +1,4 @@
 package dev.guard.spring.session.internal.servlet;
-import dev.guard.spring.session.internal.LoginRules;
 
 import dev.guard.GuardException;
 import dev.guard.session.GuardUser;
@@ -7,6 +6,7 @@ import dev.guard.session.Sessions;
 import dev.guard.spring.internal.servlet.RequestUser;
 import dev.guard.spring.session.internal.Access;
 import dev.guard.spring.session.internal.FirstLiveToken;
+import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.WebAccount;
 import dev.guard.spring.session.internal.WebAccounts;
 import jakarta.servlet.http.HttpServletRequest;

@@ -1,19 +1,19 @@
 package dev.guard.spring.session.internal.servlet;
-import dev.guard.spring.session.internal.WebAccounts;
-import dev.guard.spring.session.internal.LoginRules;
-import dev.guard.spring.session.internal.OpenRoutes;
-import dev.guard.spring.internal.routes.Routes;
 
 import dev.guard.session.GuardUser;
 import dev.guard.session.internal.Grants;
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.routes.Routes;
 import dev.guard.spring.internal.servlet.RequestUser;
 import dev.guard.spring.internal.servlet.ServletRequestView;
 import dev.guard.spring.session.internal.AccessReader;
 import dev.guard.spring.session.internal.AccessRefusals;
 import dev.guard.spring.session.internal.AuthSettings;
+import dev.guard.spring.session.internal.LoginRules;
 import dev.guard.spring.session.internal.NamedPermissions;
+import dev.guard.spring.session.internal.OpenRoutes;
 import dev.guard.spring.session.internal.Permissions;
+import dev.guard.spring.session.internal.WebAccounts;
 import dev.guard.spring.web.RefusalWriter;
 import dev.guard.spring.web.internal.servlet.RefusalResponder;
 import jakarta.servlet.http.HttpServletRequest;
@@ -40,8 +40,7 @@ public final class SecurityBridge {
     public static void init(HttpSecurity http) throws Exception {
         ChainDenials denials = denialsIn(http);
         http.exceptionHandling(handling -> handling.defaultAuthenticationEntryPointFor(
-                        (request, response, denial) ->
-                                denials.answerAnonymous(request, response),
+                        (request, response, denial) -> denials.answerAnonymous(request, response),
                         request -> request.getAttribute(RequestUser.REFUSAL_ATTRIBUTE) != null)
                 .defaultAccessDeniedHandlerFor(
                         (request, response, denial) -> denials.answerUser(request, response),
@@ -55,7 +54,9 @@ public final class SecurityBridge {
                 context.getBean(RefusalWriter.class),
                 loginBean(http, AccessRefusals.class),
                 new OpenRoutes(
-                        loginBean(http, LoginRules.class), loginBean(http, WebAccounts.class), context.getBean(Routes.class)));
+                        loginBean(http, LoginRules.class),
+                        loginBean(http, WebAccounts.class),
+                        context.getBean(Routes.class)));
     }
 
     @SuppressWarnings("unchecked") // a class literal has no type arguments

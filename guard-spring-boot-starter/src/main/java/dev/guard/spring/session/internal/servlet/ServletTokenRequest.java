@@ -23,6 +23,7 @@ record ServletTokenRequest(HttpServletRequest request, boolean inFilter) impleme
     static ServletTokenRequest inFilter(HttpServletRequest request) {
         return new ServletTokenRequest(request, true);
     }
+
     @Override
     public String method() {
         return request.getMethod();

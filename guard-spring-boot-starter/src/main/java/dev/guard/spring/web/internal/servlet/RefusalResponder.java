@@ -1,12 +1,4 @@
 package dev.guard.spring.web.internal.servlet;
-import org.springframework.web.context.request.ServletRequestAttributes;
-import org.springframework.web.context.request.RequestContextHolder;
-import org.springframework.web.context.request.RequestAttributes;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.web.servlet.ViewResolver;
-import org.springframework.web.servlet.View;
-import java.util.Objects;
-import java.util.Iterator;
 
 import dev.guard.GuardException;
 import dev.guard.spring.web.RefusalFormat;
@@ -15,11 +7,14 @@ import dev.guard.spring.web.internal.RefusalHeaders;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Iterator;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.i18n.LocaleContext;
 import org.springframework.context.i18n.LocaleContextHolder;
@@ -28,9 +23,14 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.http.converter.HttpMessageConverter;
 import org.springframework.http.server.ServletServerHttpResponse;
 import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.context.request.RequestAttributes;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.LocaleResolver;
 import org.springframework.web.servlet.ModelAndView;
+import org.springframework.web.servlet.View;
+import org.springframework.web.servlet.ViewResolver;
 import org.springframework.web.servlet.i18n.AcceptHeaderLocaleResolver;
 import org.springframework.web.servlet.support.RequestContextUtils;
 
@@ -111,14 +111,16 @@ public final class RefusalResponder {
     }
 
     /** An exception handler may name a view, such as a redirect to the login page. In a filter, MVC will not render it. */
-    private void render(ModelAndView page, HttpServletRequest request, HttpServletResponse response) throws IOException {
+    private void render(ModelAndView page, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
         if (page.getStatus() != null) {
             request.setAttribute(View.RESPONSE_STATUS_ATTRIBUTE, page.getStatus());
             response.setStatus(page.getStatus().value());
         }
         // View resolvers read it, and not every application has Boot's filter that sets it.
         RequestAttributes outer = RequestContextHolder.getRequestAttributes();
-        RequestContextHolder.setRequestAttributes(outer == null ? new ServletRequestAttributes(request, response) : outer);
+        RequestContextHolder.setRequestAttributes(
+                outer == null ? new ServletRequestAttributes(request, response) : outer);
         try {
             viewOf(page, localeOf(request)).render(page.getModel(), request, response);
         } catch (IOException | RuntimeException failure) {
