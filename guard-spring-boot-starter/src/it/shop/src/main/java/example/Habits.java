@@ -46,6 +46,7 @@ class Habits {
     FailureDetector failureDetector() {
         return result -> false;
     }
+
     record Clerk(String name) {}
 
     @Bean

@@ -1,10 +1,10 @@
 package dev.guard.spring.gate.internal;
-import dev.guard.spring.internal.aop.Interest;
 
 import dev.guard.gate.internal.sale.BuyersWait;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.aop.GuardAdvisor;
+import dev.guard.spring.internal.aop.Interest;
 import dev.guard.spring.internal.request.RequestView;
 import java.util.Objects;
 import java.util.function.Supplier;

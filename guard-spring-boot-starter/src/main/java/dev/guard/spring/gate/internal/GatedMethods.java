@@ -1,11 +1,11 @@
 package dev.guard.spring.gate.internal;
-import dev.guard.spring.internal.aop.ResultJudge;
-import dev.guard.spring.internal.aop.Interest;
 
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.aop.Coroutines;
+import dev.guard.spring.internal.aop.Interest;
+import dev.guard.spring.internal.aop.ResultJudge;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import java.lang.reflect.Method;
 import java.util.List;

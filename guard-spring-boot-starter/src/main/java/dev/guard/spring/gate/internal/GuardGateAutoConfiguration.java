@@ -1,5 +1,4 @@
 package dev.guard.spring.gate.internal;
-import dev.guard.spring.internal.aop.config.EndingsConfiguration;
 
 import dev.guard.gate.Gates;
 import dev.guard.gate.Reservations;
@@ -15,6 +14,7 @@ import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.aop.ProxyCreatorRegistrar;
+import dev.guard.spring.internal.aop.config.EndingsConfiguration;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import dev.guard.spring.redis.internal.GuardStoreAutoConfiguration;
 import java.util.Optional;
@@ -41,7 +41,12 @@ import org.springframework.util.function.SingletonSupplier;
 /** Gates. Nothing touches the database until the application asks for them. */
 @AutoConfiguration(after = {GuardStoreAutoConfiguration.class, AopAutoConfiguration.class})
 @EnableConfigurationProperties({GateProperties.class, JdbcProperties.class})
-@Import({ProxyCreatorRegistrar.class, EndingsConfiguration.class, LedgerConfiguration.class, ReservationsConfiguration.class})
+@Import({
+    ProxyCreatorRegistrar.class,
+    EndingsConfiguration.class,
+    LedgerConfiguration.class,
+    ReservationsConfiguration.class
+})
 public final class GuardGateAutoConfiguration {
     GuardGateAutoConfiguration() {}
 

@@ -1,28 +1,28 @@
 package dev.guard.spring.gate.internal;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
-import dev.guard.spring.gate.internal.Rollback.FailedResult;
-import dev.guard.internal.support.Causes;
-import java.util.function.Function;
-import java.util.function.Consumer;
-import dev.guard.spring.internal.aop.Errors;
-import dev.guard.spring.internal.aop.CallWatcher;
-import dev.guard.spring.internal.aop.CallNotes;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
 import dev.guard.gate.internal.sale.BuyersWait;
 import dev.guard.gate.internal.sale.OrderSale;
+import dev.guard.internal.support.Causes;
+import dev.guard.spring.gate.internal.Rollback.FailedResult;
 import dev.guard.spring.gate.internal.jdbc.Transaction;
 import dev.guard.spring.internal.CurrentPermit;
+import dev.guard.spring.internal.aop.CallNotes;
 import dev.guard.spring.internal.aop.CallOutcome;
+import dev.guard.spring.internal.aop.CallWatcher;
 import dev.guard.spring.internal.aop.Coroutines;
+import dev.guard.spring.internal.aop.Errors;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * One call of a {@code @SeckillGate} method, from its permit to the sale or the token's return. The permit is acquired

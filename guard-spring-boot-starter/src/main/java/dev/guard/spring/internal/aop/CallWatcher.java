@@ -125,7 +125,7 @@ public final class CallWatcher {
         int thisTry = nextTry();
         Consumer<@Nullable Ending> setEnding = ending -> update(() -> lastTry = thisTry == tries ? ending : lastTry);
         if (interest == Interest.ADMISSION) {
-            return watch(work, onLaterStart, setEnding::accept);
+            return watch(work, onLaterStart, setEnding);
         }
         Supplier<Runnable> onStart = () -> {
             setEnding.accept(null);
@@ -139,7 +139,7 @@ public final class CallWatcher {
         notes.carry(body);
         Runnable leave = notes.enter();
         try {
-            return watch(work, onStart, setEnding::accept);
+            return watch(work, onStart, setEnding);
         } finally {
             leave.run();
         }

@@ -15,8 +15,8 @@ public final class CommitListener implements BeanPostProcessor, TransactionExecu
     public Object postProcessBeforeInitialization(Object bean, String name) {
         if (bean instanceof ConfigurableTransactionManager manager) {
             // A new list, since the application may have given one that cannot be changed.
-            manager.setTransactionExecutionListeners(new ArrayList<>(
-                    Stream.concat(manager.getTransactionExecutionListeners().stream(), Stream.of(this))
+            manager.setTransactionExecutionListeners(
+                    new ArrayList<>(Stream.concat(manager.getTransactionExecutionListeners().stream(), Stream.of(this))
                             .toList()));
         }
         return bean;

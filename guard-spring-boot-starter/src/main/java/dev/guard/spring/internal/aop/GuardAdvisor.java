@@ -1,9 +1,4 @@
 package dev.guard.spring.internal.aop;
-import org.springframework.util.function.SingletonSupplier;
-import org.springframework.beans.factory.BeanFactoryAware;
-import org.springframework.beans.factory.BeanFactory;
-import java.util.function.Supplier;
-import java.util.function.Consumer;
 
 import dev.guard.GuardException;
 import dev.guard.spring.internal.CheckOrder;
@@ -12,6 +7,8 @@ import dev.guard.spring.internal.request.ResponseView;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
@@ -19,6 +16,9 @@ import org.springframework.aop.Pointcut;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryAware;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Applies one annotation in two halves. The outer half has its place in {@link CheckOrder}. The inner half stands next to

@@ -1,10 +1,10 @@
 package dev.guard.spring.internal.aop;
-import java.util.concurrent.atomic.AtomicReference;
 
 import dev.guard.spring.internal.request.EndListener;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;

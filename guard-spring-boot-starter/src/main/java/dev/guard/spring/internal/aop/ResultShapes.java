@@ -114,7 +114,8 @@ final class ResultShapes {
         Set<String> names = new HashSet<>();
         for (Map.Entry<?, ?> entry : map.entrySet()) {
             String name = String.valueOf(entry.getKey()).toLowerCase(Locale.ROOT);
-            if (VERDICTS.contains(name) && (entry.getValue() instanceof Number || entry.getValue() instanceof Boolean)) {
+            if (VERDICTS.contains(name)
+                    && (entry.getValue() instanceof Number || entry.getValue() instanceof Boolean)) {
                 return true;
             }
             names.add(name);

@@ -1,15 +1,15 @@
 package dev.guard.spring.internal.aop;
-import static dev.guard.spring.internal.aop.ResultJudge.WEB;
+
 import static dev.guard.spring.internal.aop.ResultJudge.MVC;
+import static dev.guard.spring.internal.aop.ResultJudge.WEB;
+
 import dev.guard.internal.support.Futures;
 import dev.guard.internal.support.Workers;
-import java.util.function.Function;
-import java.util.Objects;
 import dev.guard.spring.internal.aop.Ending.Kind;
-
 import dev.guard.spring.internal.request.EndListener;
 import dev.guard.spring.internal.servlet.MvcResults;
 import java.lang.reflect.Method;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;

@@ -1,8 +1,4 @@
 package dev.guard.spring.internal.reactive;
-import org.springframework.web.reactive.DispatchExceptionHandler;
-import org.springframework.web.reactive.HandlerResult;
-import java.util.function.Supplier;
-import java.util.function.Consumer;
 
 import dev.guard.GuardException;
 import dev.guard.spring.internal.request.HandlerMethods;
@@ -15,9 +11,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatusCode;
+import org.springframework.web.reactive.DispatchExceptionHandler;
+import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 

@@ -1,13 +1,13 @@
 package dev.guard.spring.internal.request;
-import org.springframework.web.method.HandlerMethod;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Consumer;
-import java.util.function.BiPredicate;
 
 import dev.guard.GuardException;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.method.HandlerMethod;
 
 /** The response to a {@link RequestView}. The defaults describe a call that has none. */
 public interface ResponseView {
@@ -22,7 +22,11 @@ public interface ResponseView {
      * @param result what the handler gave in the end; null if that was nothing, or was not seen
      * @param error what was thrown, even if an exception handler has answered it with status 200
      */
-    record End(int status, @Nullable Object handler, @Nullable Object result, @Nullable Throwable error) {
+    record End(
+            int status,
+            @Nullable Object handler,
+            @Nullable Object result,
+            @Nullable Throwable error) {
 
         /** Whether the handler is a method of a class that passes this test. */
         public boolean handlerIs(BiPredicate<Method, Class<?>> test) {

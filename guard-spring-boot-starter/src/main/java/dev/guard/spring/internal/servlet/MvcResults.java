@@ -1,22 +1,19 @@
 package dev.guard.spring.internal.servlet;
-import org.springframework.web.servlet.function.RenderingResponse;
-import org.springframework.web.servlet.function.EntityResponse;
-import org.springframework.web.servlet.view.RedirectView;
-import org.springframework.http.HttpStatusCode;
-import java.util.concurrent.CompletionStage;
-import dev.guard.spring.internal.request.Answer;
 
 import dev.guard.internal.support.Causes;
+import dev.guard.spring.internal.request.Answer;
 import dev.guard.spring.internal.request.EndListener;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.ServletRequestAttributes;
@@ -27,9 +24,12 @@ import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.ModelAndView;
 import org.springframework.web.servlet.function.AsyncServerResponse;
+import org.springframework.web.servlet.function.EntityResponse;
+import org.springframework.web.servlet.function.RenderingResponse;
 import org.springframework.web.servlet.function.ServerResponse;
 import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+import org.springframework.web.servlet.view.RedirectView;
 
 /**
  * Judges and follows the results that only Spring MVC knows. Most of them have room for one callback, which belongs to
@@ -53,7 +53,9 @@ public final class MvcResults {
                         ? Answer.unseen(status)
                         : new Answer(status, body.entity());
             }
-            return response instanceof RenderingResponse ? new Answer(status, response, true) : new Answer(status, null);
+            return response instanceof RenderingResponse
+                    ? new Answer(status, response, true)
+                    : new Answer(status, null);
         }
         return result instanceof RedirectView ? new Answer(Answer.OK, result, true) : null;
     }

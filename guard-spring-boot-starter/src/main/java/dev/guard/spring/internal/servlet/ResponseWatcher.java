@@ -1,6 +1,6 @@
 package dev.guard.spring.internal.servlet;
-import dev.guard.spring.internal.request.ResponseView.End;
 
+import dev.guard.spring.internal.request.ResponseView.End;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;

@@ -1,5 +1,4 @@
 package dev.guard.spring.internal.servlet;
-import java.util.function.Consumer;
 
 import dev.guard.spring.internal.request.HandlerMethods;
 import dev.guard.spring.internal.request.ResponseView;
@@ -7,6 +6,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.lang.reflect.Method;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.springframework.http.HttpHeaders;
 
 /** A servlet response, as the rules see it. */

@@ -1,5 +1,4 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.spring.internal.aop.Interest;
 
 import dev.guard.GuardException;
 import dev.guard.duplicates.internal.Duplicates;
@@ -9,6 +8,7 @@ import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.aop.AnnotationScanner;
 import dev.guard.spring.internal.aop.CallWatcher;
 import dev.guard.spring.internal.aop.GuardAdvisor;
+import dev.guard.spring.internal.aop.Interest;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
 import java.lang.reflect.Method;
@@ -60,8 +60,7 @@ public final class DuplicatesAdvisor extends GuardAdvisor {
                     call,
                     request,
                     begin,
-                    (laterCall, laterRequest, lease, rest) ->
-                            proceed(laterCall, laterRequest, lease, rest, true));
+                    (laterCall, laterRequest, lease, rest) -> proceed(laterCall, laterRequest, lease, rest, true));
         }
         Lease lease;
         try {
@@ -69,12 +68,7 @@ public final class DuplicatesAdvisor extends GuardAdvisor {
         } catch (GuardException refusal) {
             throw refusing(refusal, call, request);
         }
-        return proceed(
-                call,
-                request,
-                lease,
-                call::proceed,
-                request.response().isNonBlocking());
+        return proceed(call, request, lease, call::proceed, request.response().isNonBlocking());
     }
 
     private @Nullable Object proceed(

@@ -1,5 +1,4 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.spring.internal.aop.ResultJudge;
 
 import dev.guard.GuardException;
 import dev.guard.ratelimit.AsyncTokenBuckets;
@@ -7,6 +6,7 @@ import dev.guard.ratelimit.Charge;
 import dev.guard.ratelimit.Decision;
 import dev.guard.ratelimit.Quota;
 import dev.guard.ratelimit.internal.Limiter;
+import dev.guard.spring.internal.aop.ResultJudge;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.ratelimit.internal.RateLimitProperties.Headers;

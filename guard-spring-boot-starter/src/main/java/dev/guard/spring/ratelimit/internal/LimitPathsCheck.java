@@ -1,14 +1,14 @@
 package dev.guard.spring.ratelimit.internal;
-import org.springframework.web.method.HandlerMethod;
-import java.util.List;
-import dev.guard.spring.internal.routes.Mapping;
-import dev.guard.spring.internal.Route;
-import dev.guard.spring.internal.aop.ResultJudge;
 
+import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.aop.ResultJudge;
+import dev.guard.spring.internal.routes.Mapping;
 import dev.guard.spring.internal.routes.RouteTable;
+import java.util.List;
 import java.util.Set;
 import org.springframework.context.ApplicationContext;
+import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.util.pattern.PathPattern;
 
 /** Stops start-up where a limit's path matches nothing, since the route that was meant then has no limit. */

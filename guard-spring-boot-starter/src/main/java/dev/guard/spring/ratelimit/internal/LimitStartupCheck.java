@@ -1,11 +1,11 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.spring.internal.aop.ResultJudge;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.ratelimit.internal.Limiter;
 import dev.guard.spring.internal.SetupCheck;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
+import dev.guard.spring.internal.aop.ResultJudge;
 import java.lang.reflect.Method;
 import java.util.List;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;

@@ -1,6 +1,4 @@
 package dev.guard.spring.ratelimit.internal;
-import dev.guard.spring.internal.aop.ResultJudge;
-import dev.guard.spring.internal.aop.Interest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,6 +8,8 @@ import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.internal.SetupException;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.AnnotationScanner;
+import dev.guard.spring.internal.aop.Interest;
+import dev.guard.spring.internal.aop.ResultJudge;
 import dev.guard.spring.ratelimit.internal.RuleCompiler.Place;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;

@@ -1,10 +1,10 @@
 package dev.guard.spring.gate.orders;
-import org.springframework.http.ResponseEntity;
 
 import com.baomidou.dynamic.datasource.annotation.DSTransactional;
 import dev.guard.spring.GuardContext;
 import dev.guard.spring.annotation.SeckillGate;
 import java.util.List;
+import org.springframework.http.ResponseEntity;
 import org.springframework.transaction.annotation.Transactional;
 
 /** Gated methods whose bodies the tests supply. */

@@ -158,9 +158,7 @@ class CallOutcomeTest {
                         status -> status < 400
                                 ? page(200)
                                 : (View) (model, request, response) -> response.sendError(status)),
-                Named.of(
-                        "forward",
-                        status -> status < 400 ? page(200) : new ModelAndView("forward:/denied")));
+                Named.of("forward", status -> status < 400 ? page(200) : new ModelAndView("forward:/denied")));
         return Stream.concat(
                 values.flatMap(value ->
                         Stream.of("/guess/", "/service/guess/", "/path/guess/").map(route -> arguments(route, value))),

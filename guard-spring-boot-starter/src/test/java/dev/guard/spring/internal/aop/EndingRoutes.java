@@ -1,12 +1,11 @@
 package dev.guard.spring.internal.aop;
-import org.springframework.web.servlet.view.AbstractView;
-import jakarta.servlet.http.HttpServletResponse;
-import jakarta.servlet.http.HttpServletRequest;
 
 import dev.guard.spring.FailureDetector;
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.annotation.RejectDuplicates;
 import dev.guard.spring.annotation.SeckillGate;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.List;
@@ -24,6 +23,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.result.view.View;
 import org.springframework.web.reactive.result.view.ViewResolver;
 import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.servlet.view.AbstractView;
 import reactor.core.publisher.Mono;
 
 /** One route for each feature. Each runs the body that a test has left with {@link Counter}. */
@@ -186,7 +186,8 @@ final class EndingRoutes {
                     throw new ClassCastException("a bug in the detector");
                 }
                 return envelopes.isFailure(result)
-                        || (result instanceof Map<?, ?> map && !Integer.valueOf(200).equals(map.get("code")))
+                        || (result instanceof Map<?, ?> map
+                                && !Integer.valueOf(200).equals(map.get("code")))
                         || List.of(false, "login", "redirect:/login?error", "{\"code\":500}")
                                 .contains(result);
             };

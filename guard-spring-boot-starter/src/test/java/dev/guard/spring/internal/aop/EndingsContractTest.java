@@ -1,5 +1,4 @@
 package dev.guard.spring.internal.aop;
-import java.util.function.Function;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,6 +36,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -160,7 +160,8 @@ class EndingsContractTest {
                         Stream.of(
                                 example("text", app -> "fine"),
                                 example("true", app -> true),
-                                example("map of data", app -> Map.of("code", "SAVE10")).only(s -> !s.hasDetector()),
+                                example("map of data", app -> Map.of("code", "SAVE10"))
+                                        .only(s -> !s.hasDetector()),
                                 example("envelope", app -> FINE).only(Setup::hasDetector),
                                 page("redirect:/home").only(Setup::hasDetector))));
         rows.put(
@@ -184,7 +185,9 @@ class EndingsContractTest {
                         throwing(new IllegalStateException(new ConnectException("refused"))),
                         throwing(new IllegalStateException(new SQLException("the server has gone", "08S01"))),
                         throwing(new EndingRoutes.WrongCaptcha()).on("/(body|mono)/(?!path).*"),
-                        example("a refused login", app -> app.bean(Sessions.class).login(Login.of("banned"))),
+                        example(
+                                "a refused login",
+                                app -> app.bean(Sessions.class).login(Login.of("banned"))),
                         example("a refused login that is caught", app -> {
                                     try {
                                         return app.bean(Sessions.class).login(Login.of("banned"));
@@ -197,14 +200,15 @@ class EndingsContractTest {
         rows.put(
                 "Fails after",
                 Stream.of(
-                        example("exception", app -> {
-                            commit(app, false);
-                            return decline();
-                        }),
-                        example("envelope", app -> {
-                            commit(app, false);
-                            return WRONG;
-                        })).map(Example::thatBlocks));
+                                example("exception", app -> {
+                                    commit(app, false);
+                                    return decline();
+                                }),
+                                example("envelope", app -> {
+                                    commit(app, false);
+                                    return WRONG;
+                                }))
+                        .map(Example::thatBlocks));
         rows.put(
                 "Times out",
                 Stream.of(
@@ -225,21 +229,27 @@ class EndingsContractTest {
                 "Returns an envelope",
                 Stream.concat(
                         reportedFailures().map(each -> each.only(setup -> !setup.hasDetector())),
-                        Stream.of(example("redirect with no result", app -> ResponseEntity.status(303)
-                                .header("Location", "/login?error")
-                                .build()))));
+                        Stream.of(example(
+                                "redirect with no result",
+                                app -> ResponseEntity.status(303)
+                                        .header("Location", "/login?error")
+                                        .build()))));
         rows.put(
                 "Does the same",
                 Stream.of(
-                                example("map", app -> loggedIn(app, Map.of("code", 200))).thatBlocks(),
+                                example("map", app -> loggedIn(app, Map.of("code", 200)))
+                                        .thatBlocks(),
                                 example("redirect", app -> loggedIn(app, "redirect:/home"))
-                                        .on("/page/.*").thatBlocks(),
+                                        .on("/page/.*")
+                                        .thatBlocks(),
                                 example("Callable", app -> (Callable<Object>) () -> loggedIn(app, FINE))
                                         .only(Setup::isMvc),
-                                example("ReactiveSessions", app -> Mono.just(Login.of("ann"))
-                                                .publishOn(Schedulers.parallel())
-                                                .flatMap(app.bean(ReactiveSessions.class)::login)
-                                                .thenReturn(FINE))
+                                example(
+                                                "ReactiveSessions",
+                                                app -> Mono.just(Login.of("ann"))
+                                                        .publishOn(Schedulers.parallel())
+                                                        .flatMap(app.bean(ReactiveSessions.class)::login)
+                                                        .thenReturn(FINE))
                                         .only(setup -> !setup.isMvc()))
                         .map(each -> each.only(setup -> !setup.hasDetector())));
         return rows;
@@ -275,7 +285,9 @@ class EndingsContractTest {
     private static Object endlessStream() {
         return ResponseEntity.ok()
                 .contentType(MediaType.TEXT_EVENT_STREAM)
-                .body(Flux.interval(Duration.ofMillis(5)).onBackpressureDrop().doFinally(signal -> streamsBroken.release()));
+                .body(Flux.interval(Duration.ofMillis(5))
+                        .onBackpressureDrop()
+                        .doFinally(signal -> streamsBroken.release()));
     }
 
     /** The cells of each row. */
@@ -291,8 +303,10 @@ class EndingsContractTest {
     static Stream<Arguments> theTable() throws IOException {
         List<List<String>> table = tableIn("endings.md");
         Map<String, Stream<Example>> examples = examples();
-        assertThat(table).zipSatisfy(examples.keySet(), (row, words) -> assertThat(row.get(0))
-                .startsWith(words));
+        assertThat(table)
+                .zipSatisfy(
+                        examples.keySet(),
+                        (row, words) -> assertThat(row.get(0)).startsWith(words));
         List<Arguments> cases = new ArrayList<>();
         List<String> words = List.copyOf(examples.keySet());
         for (int i = 0; i < table.size(); i++) {

@@ -222,7 +222,8 @@ class FailedResultsTest {
         for (int i = 0; i < 5; i++) {
             assertThatThrownBy(() -> shop.login(key, () -> users.queryForList("SELECT 1")))
                     .isInstanceOf(CannotGetJdbcConnectionException.class);
-            assertThat(Race.outcome(() -> shop.login(key, () -> app.bean(Sessions.class).login(Login.of(key)))))
+            assertThat(Race.outcome(
+                            () -> shop.login(key, () -> app.bean(Sessions.class).login(Login.of(key)))))
                     .isEqualTo("account_banned");
         }
 

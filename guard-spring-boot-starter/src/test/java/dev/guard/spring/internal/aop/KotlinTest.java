@@ -1,14 +1,14 @@
 package dev.guard.spring.internal.aop;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.guard.spring.FailureDetector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.guard.gate.GateSpec;
 import dev.guard.gate.Gates;
 import dev.guard.session.Login;
 import dev.guard.session.Sessions;
+import dev.guard.spring.FailureDetector;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Database;
 import dev.guard.testing.Http;
@@ -172,7 +172,10 @@ class KotlinTest {
 
         FailureDetector detector = result -> result.toString().startsWith("Reply(code=500");
         try (WebApp flux = with(
-                kotlin, WebApp.of(routes).withBean(FailureDetector.class, () -> detector).onWebFlux()::start)) {
+                kotlin,
+                WebApp.of(routes)
+                        .withBean(FailureDetector.class, () -> detector)
+                        .onWebFlux()::start)) {
             for (String route : List.of("guess", "flow", "result")) {
                 assertThat(Stream.of(200, 200, 200, 500, 500, 200))
                         .as(route)

@@ -192,7 +192,8 @@ class MissingDetectorTest {
         one.withBean("second", FailureDetector.class, () -> result -> true)
                 .run(context -> assertThat(context)
                         .getFailure()
-                        .hasMessageContaining("several FailureDetector beans, and Guard cannot choose: [first, second]"));
+                        .hasMessageContaining(
+                                "several FailureDetector beans, and Guard cannot choose: [first, second]"));
         one.withBean("second", FailureDetector.class, () -> result -> true, bean -> bean.setPrimary(true))
                 .run(context -> assertThat(context).hasNotFailed());
     }

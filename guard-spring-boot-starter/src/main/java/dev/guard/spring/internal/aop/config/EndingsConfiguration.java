@@ -44,7 +44,8 @@ public final class EndingsConfiguration {
         } catch (NoUniqueBeanDefinitionException several) {
             throw new SetupException(
                     "There are several FailureDetector beans, and Guard cannot choose: "
-                            + List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, FailureDetector.class))
+                            + List.of(
+                                    BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, FailureDetector.class))
                             + ".",
                     "Keep one, or mark one as @Primary and have it call the others.");
         }

@@ -26,7 +26,9 @@ public final class WebFluxResults {
             if (response instanceof EntityResponse<?> body) {
                 return body.entity() instanceof Publisher ? Answer.unseen(status) : new Answer(status, body.entity());
             }
-            return response instanceof RenderingResponse ? new Answer(status, response, true) : new Answer(status, null);
+            return response instanceof RenderingResponse
+                    ? new Answer(status, response, true)
+                    : new Answer(status, null);
         }
         return result instanceof RedirectView ? new Answer(Answer.OK, result, true) : null;
     }

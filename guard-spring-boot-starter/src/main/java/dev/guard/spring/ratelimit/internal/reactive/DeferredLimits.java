@@ -1,12 +1,11 @@
 package dev.guard.spring.ratelimit.internal.reactive;
-import dev.guard.spring.ratelimit.internal.Settlement;
-import dev.guard.spring.internal.aop.Interest;
-import dev.guard.spring.internal.aop.Errors;
 
 import dev.guard.duplicates.internal.Lease;
 import dev.guard.spring.internal.aop.CallWatcher;
 import dev.guard.spring.internal.aop.Coroutines;
 import dev.guard.spring.internal.aop.CurrentRequest;
+import dev.guard.spring.internal.aop.Errors;
+import dev.guard.spring.internal.aop.Interest;
 import dev.guard.spring.internal.expression.Call;
 import dev.guard.spring.internal.reactive.BlockingAdvice;
 import dev.guard.spring.internal.reactive.Waits;
@@ -16,6 +15,7 @@ import dev.guard.spring.ratelimit.internal.DuplicateRules;
 import dev.guard.spring.ratelimit.internal.Enforcer;
 import dev.guard.spring.ratelimit.internal.MethodRules;
 import dev.guard.spring.ratelimit.internal.Rules;
+import dev.guard.spring.ratelimit.internal.Settlement;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.Optional;
@@ -106,8 +106,7 @@ final class DeferredLimits implements DeferredCalls, BlockingAdvice {
     }
 
     @Override
-    public Object defer(
-            ProxyMethodInvocation call, MethodRules limits, RequestView caller, Rest<Settlement> rest) {
+    public Object defer(ProxyMethodInvocation call, MethodRules limits, RequestView caller, Rest<Settlement> rest) {
         return forEachSubscriber(
                 call,
                 caller,

@@ -1,7 +1,4 @@
 package dev.guard.spring.session.internal.reactive;
-import dev.guard.spring.internal.reactive.ExchangeView;
-import dev.guard.spring.internal.aop.CallNotes;
-import java.util.concurrent.CompletableFuture;
 
 import dev.guard.Refusal;
 import dev.guard.session.AsyncSessions;
@@ -11,12 +8,15 @@ import dev.guard.session.SessionInfo;
 import dev.guard.session.SessionPage;
 import dev.guard.session.SessionWatch;
 import dev.guard.session.Tokens;
+import dev.guard.spring.internal.aop.CallNotes;
+import dev.guard.spring.internal.reactive.ExchangeView;
 import dev.guard.spring.internal.reactive.Waits;
 import dev.guard.spring.session.ReactiveSessions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
