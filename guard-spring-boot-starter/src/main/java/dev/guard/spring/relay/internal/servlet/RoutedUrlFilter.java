@@ -29,7 +29,7 @@ public final class RoutedUrlFilter extends OncePerRequestFilter implements Order
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         if (isGarbled(request)) {
-            response.sendError(HttpServletResponse.SC_BAD_REQUEST);
+            response.setStatus(HttpServletResponse.SC_BAD_REQUEST);
         } else {
             boolean prefixed = !request.getContextPath().equals(arrived(request).getContextPath());
             chain.doFilter(prefixed ? new Unprefixed(request) : request, response);

@@ -5,7 +5,6 @@ import dev.guard.spring.internal.request.RequestView.Addresses;
 import dev.guard.spring.internal.servlet.ServletPaths;
 import dev.guard.spring.internal.servlet.ServletRequestView;
 import dev.guard.spring.relay.internal.ForwardedPrefix;
-import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -52,15 +51,14 @@ public final class ServletGatewayFilter extends OncePerRequestFilter implements 
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        boolean garbled = RoutedUrlFilter.isGarbled(request);
-        if (garbled && request.getDispatcherType() == DispatcherType.REQUEST) {
-            response.sendError(HttpServletResponse.SC_BAD_REQUEST);
+        if (RoutedUrlFilter.isGarbled(request)) {
+            // An error page would fail on the same URL.
+            response.setStatus(HttpServletResponse.SC_BAD_REQUEST);
             return;
         }
         String own = RoutedUrlFilter.arrived(request).getContextPath();
         ServletPaths.mayBePassedOn(
-                request,
-                garbled ? null : ForwardedPrefix.pathWith(own, request.getContextPath(), request.getRequestURI()));
+                request, ForwardedPrefix.pathWith(own, request.getContextPath(), request.getRequestURI()));
         chain.doFilter(request.getHeader(ServiceTokens.HEADER) == null ? request : new Without(request), response);
     }
 
