@@ -142,13 +142,13 @@ class ServletStreamsTest extends StreamsContract {
         }
 
         @GetMapping("/body")
-        ResponseEntity<StreamingResponseBody> body(GuardUser user) {
+        ResponseEntity<StreamingResponseBody> body(HttpServletResponse response, GuardUser user) {
             return ResponseEntity.ok().contentType(MediaType.APPLICATION_NDJSON).body(out -> {
                 live.of(user.id()).incrementAndGet();
                 try {
                     while (true) {
                         out.write("\"hello\"\n".getBytes(StandardCharsets.UTF_8));
-                        out.flush();
+                        response.flushBuffer();
                         work.await();
                     }
                 } catch (InterruptedException stopped) {

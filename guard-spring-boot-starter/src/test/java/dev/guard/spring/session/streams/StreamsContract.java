@@ -182,8 +182,9 @@ abstract class StreamsContract {
                 .until(() -> live.of(user).get(), now -> now == count);
     }
 
+    /** Newer versions of Spring also put a space after a field's name. */
     static String withoutHeartbeats(String events) {
-        return events.replaceAll("(?m)^:\n\n", "");
+        return events.replaceAll("(?m)^:\n\n", "").replace("data: ", "data:");
     }
 
     @Test

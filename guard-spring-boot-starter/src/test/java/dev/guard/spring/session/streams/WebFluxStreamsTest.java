@@ -147,7 +147,6 @@ class WebFluxStreamsTest extends StreamsContract {
     @Test
     void aNegativeHeartbeatStopsStartUp() {
         WebApp wrong = WebApp.of()
-                .onWebFlux()
                 .with("guard.auth.secret=0123456789abcdef0123456789abcdef", "guard.auth.streams.heartbeat=-1s");
 
         assertThatThrownBy(wrong::start).hasMessageContaining("guard.auth.streams.heartbeat is negative");
