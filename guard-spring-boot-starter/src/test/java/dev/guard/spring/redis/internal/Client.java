@@ -66,7 +66,11 @@ enum Client {
         }
 
         Node node(Duration timeout) {
-            return new Node(link(timeout).runner());
+            return node(timeout, Sharded.AUTO);
+        }
+
+        Node node(Duration timeout, Sharded sharded) {
+            return kept(new Node(link(timeout, sharded).runner()));
         }
 
         RedisTransport transport() {

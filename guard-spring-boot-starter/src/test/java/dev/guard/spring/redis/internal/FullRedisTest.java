@@ -41,9 +41,10 @@ class FullRedisTest {
         assertThat(List.of(node.take("a", one), node.take("a", one))).containsExactly("ok", "rate_limited");
         await().untilAsserted(
                         () -> assertThat(node.runner().problem().orElse("")).contains("maxmemory"));
-        assertThat(redis.commands().dbsize())
+        assertThat(redis.commands().keys("*"))
+                .filteredOn(key -> !key.startsWith("guard:sj:")) // the journal's polls
                 .as("each user's record and shard of the index")
-                .isEqualTo(2L * users.size());
+                .hasSize(2 * users.size());
 
         node.sessions().logout(node.sessions().authenticate(users.get(0).accessToken()));
         node.sessions().kick("1");

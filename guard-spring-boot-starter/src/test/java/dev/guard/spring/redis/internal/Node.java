@@ -14,13 +14,13 @@ import dev.guard.testing.Race;
 import java.time.Clock;
 
 /** Sessions and limits on one runner, with their default settings. */
-record Node(RedisScriptRunner runner, Sessions sessions, TokenBuckets buckets) {
+record Node(RedisScriptRunner runner, Backend backend, Sessions sessions, TokenBuckets buckets) implements AutoCloseable {
     Node(RedisScriptRunner runner) {
         this(runner, Backend.redis(runner, "guard:", Clock.systemUTC(), Observer.NONE));
     }
 
     private Node(RedisScriptRunner runner, Backend backend) {
-        this(runner, new Setup().on(backend), new Limiter(backend));
+        this(runner, backend, new Setup().on(backend), new Limiter(backend));
     }
 
     Tokens login(Object user) {
@@ -34,5 +34,11 @@ record Node(RedisScriptRunner runner, Sessions sessions, TokenBuckets buckets) {
 
     String take(String key, Limit limit) {
         return Race.outcome(() -> buckets.tryAcquire(key, limit).orThrow());
+    }
+
+    /** Stops the node's polls. The runner stays open. */
+    @Override
+    public void close() {
+        backend.close();
     }
 }

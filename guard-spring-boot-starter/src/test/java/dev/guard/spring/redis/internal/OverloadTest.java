@@ -85,7 +85,7 @@ class OverloadTest {
         try (Client.Started started = Client.JEDIS.start(topology)) {
             emptyBuckets(started, 900);
             Node node =
-                    new Node(started.link(Duration.ofSeconds(1), Sharded.TRUE).runner());
+                    started.node(Duration.ofSeconds(1), Sharded.TRUE);
             relay.setRoundTrip(Duration.ofMillis(100));
 
             List<List<String>> outcomes = Race.of(

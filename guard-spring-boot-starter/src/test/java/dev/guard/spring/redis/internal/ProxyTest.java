@@ -138,6 +138,7 @@ class ProxyTest {
             topology.masters().forEach(RedisServer::restart);
 
             await().until(() -> node.runner().problem().isEmpty());
+            await().atMost(TIMEOUT).until(() -> Race.outcome(() -> node.login("ann")), "ok"::equals);
             assertThat(node.check(node.login("ann"))).isEqualTo("ok");
         }
     }

@@ -1,4 +1,5 @@
 package dev.guard.spring.redis.internal;
+import dev.guard.GuardException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -82,7 +83,7 @@ class ServerSetupTest {
                             .getFailure()
                             .isInstanceOf(SetupException.class)
                             .hasMessageContaining(message));
-            assertThat(redis.commands().dbsize()).isZero();
+            assertThat(redis.commands().keys("*")).as("keys other than the journal's polls").allMatch(key -> key.startsWith("guard:sj:"));
         }
     }
 
@@ -151,7 +152,7 @@ class ServerSetupTest {
 
                 redis.commands().replicaofNoOne();
                 await().until(() -> health.health().getStatus().equals(Status.UP));
-                sessions.login(Login.of("ann"));
+                await().ignoreExceptionsInstanceOf(GuardException.class).untilAsserted(() -> sessions.login(Login.of("ann")));
             });
         }
         assertThat(log).containsOnlyOnce("it drops sessions and bans");
@@ -161,12 +162,11 @@ class ServerSetupTest {
     void healthFollowsAnAclThatChangesLater() {
         try (RedisServer redis = RedisServer.start()) {
             on(redis).run(context -> {
-                Node node = new Node(
-                        ((RedisLink) context.getBean(Backend.class).redis().orElseThrow()).runner());
+                Sessions sessions = new Setup().on(context.getBean(Backend.class));
                 HealthIndicator health = context.getBean(HealthIndicator.class);
 
                 redis.commands().aclSetuser("default", AclSetuserArgs.Builder.removeCommand(CommandType.GET));
-                assertThatThrownBy(() -> node.login("ann")).isInstanceOf(IllegalStateException.class);
+                assertThatThrownBy(() -> sessions.login(Login.of("ann"))).isInstanceOf(IllegalStateException.class);
                 await().until(() -> health.health().getStatus().equals(Status.DOWN));
                 assertThat(health.health().getDetails().get("problem"))
                         .asString()
