@@ -141,7 +141,7 @@ public final class LoginRules implements RouteProtection {
     }
 
     /**
-     * An annotation or a rule names the account, else an account's {@code paths} do. A path such as {@code /shop/..;/admin}
+     * An annotation or a rule names the account, else the paths of an account do. A path such as {@code /shop/..;/admin}
      * may be one account's in one reading and another's in the next. No user is in both, so nobody is admitted.
      */
     private Access withAccount(Access access, RoutedPath path, List<PathContainer> readings) {
