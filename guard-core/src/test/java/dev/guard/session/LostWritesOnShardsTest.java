@@ -68,10 +68,12 @@ class LostWritesOnShardsTest {
     }
 
     private void eventually(String expected, Supplier<String> outcome) {
-        await().atMost(Duration.ofSeconds(30)).pollInterval(Duration.ofMillis(20)).until(() -> {
-            clock.advance(Duration.ofMillis(100));
-            return outcome.get().equals(expected);
-        });
+        await().atMost(Duration.ofSeconds(30))
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> {
+                    clock.advance(Duration.ofMillis(100));
+                    return outcome.get().equals(expected);
+                });
     }
 
     @Test

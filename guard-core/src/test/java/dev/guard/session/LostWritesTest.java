@@ -1,18 +1,15 @@
 package dev.guard.session;
-import java.util.function.Predicate;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-import dev.guard.internal.redis.ScriptRunner;
-import dev.guard.internal.redis.Script;
-import dev.guard.internal.redis.Reply;
-import dev.guard.internal.redis.Backend;
-import dev.guard.GuardException;
 
 import static dev.guard.session.Setup.check;
 import static dev.guard.testing.Race.outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.guard.GuardException;
+import dev.guard.internal.redis.Backend;
+import dev.guard.internal.redis.Reply;
+import dev.guard.internal.redis.Script;
+import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.PlainTransport;
 import dev.guard.testing.RedisServer;
@@ -22,6 +19,9 @@ import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -108,10 +108,12 @@ class LostWritesTest {
     }
 
     private void recover() {
-        await().atMost(Duration.ofSeconds(30)).pollInterval(Duration.ofMillis(20)).until(() -> {
-            clock.advance(Duration.ofMillis(100));
-            return pollAll().stream().allMatch("ok"::equals);
-        });
+        await().atMost(Duration.ofSeconds(30))
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> {
+                    clock.advance(Duration.ofMillis(100));
+                    return pollAll().stream().allMatch("ok"::equals);
+                });
     }
 
     private static void eventually(String expected, Supplier<String> outcome) {
@@ -123,8 +125,9 @@ class LostWritesTest {
         setup.refresh = true;
         Sessions maker = node();
         Sessions other = node();
-        List<Tokens> tokens =
-                IntStream.range(0, 7).mapToObj(user -> other.login(Login.of(user))).toList();
+        List<Tokens> tokens = IntStream.range(0, 7)
+                .mapToObj(user -> other.login(Login.of(user)))
+                .toList();
         saveSnapshot();
         maker.logout(maker.authenticate(tokens.get(0).accessToken()));
         maker.kick("1");
@@ -170,13 +173,14 @@ class LostWritesTest {
     void thePauseWaitsTenSecondsForANodeThatHasNotReplayed() {
         Sessions sessions = node();
         Tokens tokens = sessions.login(ANN);
-        redis.commands().zadd(store.keyPrefix() + "sj:{0}:nodes", clock.millis(), "a node that is cut off");
+        redis.commands().zadd(store.keyPrefix() + "sj:{0}:nodes", (double) clock.millis(), "a node that is cut off");
         saveSnapshot();
         redis.restart();
         await().until(() -> !redis.commands().keys("*pause").isEmpty());
 
         clock.advance(Duration.ofSeconds(9));
-        await().during(Duration.ofMillis(500)).until(() -> check(sessions, tokens).equals("store_unavailable"));
+        await().during(Duration.ofMillis(500))
+                .until(() -> check(sessions, tokens).equals("store_unavailable"));
         clock.advance(Duration.ofSeconds(1));
         eventually("ok", () -> check(sessions, tokens));
     }
@@ -186,7 +190,9 @@ class LostWritesTest {
         Sessions late = unsteadyNode();
         Sessions other = node();
         late.ban("ann", HOUR);
-        fails = script -> script.equals("replay.lua");
+        fails = script -> true;
+        clock.advance(Duration.ofSeconds(6));
+        pollAll();
         redis.restart();
         await().until(() -> !redis.commands().keys("*pause").isEmpty());
 
@@ -199,10 +205,29 @@ class LostWritesTest {
     }
 
     @Test
+    void aPauseThatANewNodeBeganStillWaitsForALateNode() {
+        Sessions late = unsteadyNode();
+        Sessions other = unsteadyNode();
+        late.ban("ann", HOUR);
+        fails = script -> true;
+        redis.restart();
+        String pause = store.keyPrefix() + "sj:{0}:pause";
+        String server = redis.commands().info("server").replaceAll("(?s).*run_id:(\\w+).*", "$1");
+        redis.commands().set(pause, server + " " + clock.millis() + " 0 0");
+        fails = script -> script.equals("replay.lua");
+        await().atMost(Duration.ofSeconds(30)).until(() -> redis.commands().get(pause).endsWith(" 2"));
+
+        clock.advance(Duration.ofSeconds(9));
+        await().during(Duration.ofMillis(500))
+                .until(() -> outcome(() -> other.bannedUntil("ann")).equals("store_unavailable"));
+    }
+
+    @Test
     void aReplayEndsEvenIfNoAttemptGetsAllOfItsCallsThrough() {
         Sessions sessions = unsteadyNode();
-        List<Tokens> tokens =
-                IntStream.range(0, 3).mapToObj(user -> sessions.login(Login.of(user))).toList();
+        List<Tokens> tokens = IntStream.range(0, 3)
+                .mapToObj(user -> sessions.login(Login.of(user)))
+                .toList();
         saveSnapshot();
         IntStream.range(0, 3).forEach(user -> sessions.kick("" + user));
         AtomicInteger calls = new AtomicInteger();
@@ -240,9 +265,9 @@ class LostWritesTest {
         setter.setData("ann", "new", large);
         fails = script -> script.equals("replay.lua");
         redis.restart();
-        await().atMost(Duration.ofSeconds(30)).ignoreExceptions().until(() -> redis.commands()
-                .get(store.keyPrefix() + "s::ann")
-                .matches("(?s)1( \\d+){4} .*"));
+        await().atMost(Duration.ofSeconds(30))
+                .ignoreExceptions()
+                .until(() -> redis.commands().get(store.keyPrefix() + "s::ann").matches("(?s)1( \\d+){4} .*"));
 
         fails = script -> false;
         recover();
@@ -293,7 +318,8 @@ class LostWritesTest {
     @Test
     void theLaterOfTwoLostChangesWinsWhicheverNodeReplaysFirst() {
         List<Sessions> both = List.of(node(), node());
-        List<Tokens> tokens = List.of(both.get(0).login(Login.of(0)), both.get(0).login(Login.of(1)));
+        List<Tokens> tokens =
+                List.of(both.get(0).login(Login.of(0)), both.get(0).login(Login.of(1)));
         saveSnapshot();
         for (int user = 0; user < 2; user++) {
             both.get(user).setRoles("" + user, List.of("old"));
@@ -351,8 +377,9 @@ class LostWritesTest {
     @Test
     void aChangeThatArrivedTwiceIsStillReplayed() {
         Sessions sessions = joined(setup.on(sendingTwice.node(clock)));
-        List<Tokens> tokens =
-                IntStream.range(0, 4).mapToObj(user -> sessions.login(Login.of(user))).toList();
+        List<Tokens> tokens = IntStream.range(0, 4)
+                .mapToObj(user -> sessions.login(Login.of(user)))
+                .toList();
         saveSnapshot();
         sessions.login(Login.of(0));
         sessions.kick("1");
@@ -406,6 +433,26 @@ class LostWritesTest {
         redis.commands().set(key, before);
 
         eventually("session_revoked", () -> check(sessions, tokens));
+    }
+
+    @Test
+    void aReplayReachesARecordThatAnEarlierReleaseWrote() {
+        Sessions sessions = node();
+        Tokens tokens = sessions.login(ANN);
+        String key = store.keyPrefix() + "s::ann";
+        long now = clock.millis();
+        String withNoStamps = "1 0 0 0\n+%s %d %d 0 %d \tdefault\t";
+        redis.commands().set(key, withNoStamps.formatted(tokens.sessionId(), now, now + HOUR.toMillis(), now));
+        saveSnapshot();
+        clock.advance(Duration.ofSeconds(1));
+        sessions.setRoles("ann", List.of("new"));
+
+        crashAndRecover();
+        assertThat(sessions.authenticate(tokens.accessToken()).roles()).containsExactly("new");
+
+        sessions.login(ANN);
+        crashAndRecover();
+        assertThat(check(sessions, tokens)).isEqualTo("session_replaced");
     }
 
     @Test

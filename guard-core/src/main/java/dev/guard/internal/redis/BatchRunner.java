@@ -61,7 +61,8 @@ final class BatchRunner {
         }
         Shard shard = watchdog.shardOf(route.slot());
         long notAfter = shard.clock().millisAt(earliestDeadline(calls));
-        // Asking a server for its id takes it several microseconds, so the connection stands for the server where it can.
+        // Asking a server for its id takes it several microseconds, so the connection stands for the server where it
+        // can.
         Script named = groups.mayChangeUnseen() ? route.script().named() : null;
         CompletableFuture<Values> read =
                 route.hasShortcuts() ? reader.read(calls, shard, named != null, notAfter) : null;

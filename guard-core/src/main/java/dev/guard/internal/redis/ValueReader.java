@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * GETEX}: a proxy that splits reads from writes may send it to a replica that has not yet seen a logout.
  */
 final class ValueReader {
-    private static final Script READ = Script.load(ValueReader.class, "read.lua").tellingItsServer();
+    private static final Script READ =
+            Script.load(ValueReader.class, "read.lua").tellingItsServer();
 
     /** A server or an ACL may lack a command. After any failure, that way of reading is left alone for this long. */
     private static final long PAUSE_NANOS = Duration.ofMinutes(1).toNanos();
@@ -80,11 +81,14 @@ final class ValueReader {
                 throw new CompletionException(failure);
             }
             return new Values(
-                    Map.of(key, value == null ? "" : Reply.textOf(value)), reading.latestMillisAt(System.nanoTime()), shard.name());
+                    Map.of(key, value == null ? "" : Reply.textOf(value)),
+                    reading.latestMillisAt(System.nanoTime()),
+                    shard.name());
         });
     }
 
-    private @Nullable CompletableFuture<Values> readAll(Map<String, String> byKey, Shard shard, boolean asksForId, long notAfter) {
+    private @Nullable CompletableFuture<Values> readAll(
+            Map<String, String> byKey, Shard shard, boolean asksForId, long notAfter) {
         long sentAt = System.nanoTime();
         if (sentAt - scriptPausedUntil < 0) {
             return null;

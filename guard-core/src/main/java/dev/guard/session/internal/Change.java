@@ -46,7 +46,12 @@ record Change(String key, Kind kind, String subject, long stamp, List<String> ar
      * @param spared a session's id, or empty
      */
     static Change kicked(String key, String marks, long stamp, String spared) {
-        return new Change(key, Kind.KICK, spared.isEmpty() ? "" : "but " + spared, stamp, List.of("older", marks, Long.toString(stamp), "k", "", spared));
+        return new Change(
+                key,
+                Kind.KICK,
+                spared.isEmpty() ? "" : "but " + spared,
+                stamp,
+                List.of("older", marks, Long.toString(stamp), "k", "", spared));
     }
 
     /** An unban is a ban until 0. */

@@ -1,5 +1,4 @@
 package dev.guard.session.internal;
-import org.jspecify.annotations.Nullable;
 
 import dev.guard.internal.support.Observer;
 import dev.guard.session.internal.Change.Kind;
@@ -16,6 +15,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The changes that this node has made lately, in its own memory, for when Redis loses them. Each has a position, which only
@@ -78,8 +78,7 @@ final class Journal {
         List<Entry> own = byUser.computeIfAbsent(change.key(), key -> new ArrayList<>(1));
         Entry outdone = null;
         for (Entry entry : own) {
-            if (entry.change.kind() == change.kind()
-                    && entry.change.subject().equals(change.subject())) {
+            if (entry.change.kind() == change.kind() && entry.change.subject().equals(change.subject())) {
                 outdone = entry;
             }
         }

@@ -1,14 +1,14 @@
 package dev.guard.session.internal;
-import java.util.function.BooleanSupplier;
-import dev.guard.session.internal.Replays.Replay;
 
 import dev.guard.internal.redis.Reply;
 import dev.guard.internal.redis.Script;
 import dev.guard.internal.redis.ScriptRunner;
+import dev.guard.session.internal.Replays.Replay;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -175,7 +175,8 @@ final class Master {
         server = reply.text(0);
         hidesItsId = server.equals(Reply.HIDDEN_SERVER);
         if (!isWhole) {
-            log.info("Redis has restarted, failed over or lost data. Guard applies its recent changes to sessions again");
+            log.info(
+                    "Redis has restarted, failed over or lost data. Guard applies its recent changes to sessions again");
             writtenSerial = reply.number(2);
             loss = new Loss(reply.number(3));
             // A new marker comes before the replay, so that a loss during the replay shows too.

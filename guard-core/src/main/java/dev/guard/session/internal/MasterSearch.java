@@ -116,7 +116,8 @@ final class MasterSearch {
             }
             names.add(name == null ? known.name() : name);
         }
-        // A new name could be that of a silent master's successor, which must not pass for a master that has lost nothing.
+        // A new name could be that of a silent master's successor, which must not pass for a master that has lost
+        // nothing.
         if (allAnswered) {
             answers.forEach((key, answer) -> {
                 String name = nameIn(answer);

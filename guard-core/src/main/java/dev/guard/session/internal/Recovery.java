@@ -1,11 +1,11 @@
 package dev.guard.session.internal;
-import dev.guard.session.internal.Replays.Replay;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.redis.Reply;
 import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.internal.support.Scheduler;
 import dev.guard.session.internal.Master.Trust;
+import dev.guard.session.internal.Replays.Replay;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

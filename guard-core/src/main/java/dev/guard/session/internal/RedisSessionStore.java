@@ -1,7 +1,4 @@
 package dev.guard.session.internal;
-import java.util.function.Function;
-import dev.guard.session.internal.RecordWriter.Operation;
-import dev.guard.session.internal.RecordWriter.Facts;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -17,6 +14,8 @@ import dev.guard.session.Login;
 import dev.guard.session.SessionInfo;
 import dev.guard.session.SessionPage;
 import dev.guard.session.Sessions;
+import dev.guard.session.internal.RecordWriter.Facts;
+import dev.guard.session.internal.RecordWriter.Operation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,6 +23,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sessions in Redis, one string for each user. {@code record.lua} has the format. */

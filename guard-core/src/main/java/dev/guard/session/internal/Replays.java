@@ -113,7 +113,9 @@ final class Replays {
                             .toList();
             return CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new))
                     .thenCompose(all -> sendFrom(
-                            first + AT_ONCE, entries, hasAllSoFar && calls.stream().allMatch(CompletableFuture::join)));
+                            first + AT_ONCE,
+                            entries,
+                            hasAllSoFar && calls.stream().allMatch(CompletableFuture::join)));
         }
 
         /** False if the entry has to be sent once more. */

@@ -31,21 +31,23 @@ final class SharedRuns {
 
     private void start(CompletableFuture<Void> asked) {
         // As a stage, the job cannot throw past this point and leave it running for ever, not even an OutOfMemoryError.
-        var unused = CompletableFuture.completedFuture(job).thenCompose(Supplier::get).whenComplete((done, failure) -> {
-            CompletableFuture<Void> waiting;
-            synchronized (this) {
-                waiting = next;
-                next = null;
-                running = waiting != null;
-            }
-            if (waiting != null) {
-                start(waiting);
-            }
-            if (failure == null) {
-                asked.complete(null);
-            } else {
-                asked.completeExceptionally(failure);
-            }
-        });
+        var unused = CompletableFuture.completedFuture(job)
+                .thenCompose(Supplier::get)
+                .whenComplete((done, failure) -> {
+                    CompletableFuture<Void> waiting;
+                    synchronized (this) {
+                        waiting = next;
+                        next = null;
+                        running = waiting != null;
+                    }
+                    if (waiting != null) {
+                        start(waiting);
+                    }
+                    if (failure == null) {
+                        asked.complete(null);
+                    } else {
+                        asked.completeExceptionally(failure);
+                    }
+                });
     }
 }

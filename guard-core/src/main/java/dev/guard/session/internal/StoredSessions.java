@@ -47,7 +47,11 @@ public class StoredSessions implements Sessions {
     }
 
     StoredSessions(
-            Backend backend, @Nullable Recovery recovery, AccountSettings account, SessionListener listener, Map<String, StoredSessions> accounts) {
+            Backend backend,
+            @Nullable Recovery recovery,
+            AccountSettings account,
+            SessionListener listener,
+            Map<String, StoredSessions> accounts) {
         TokenIssuer issuer = new TokenIssuer(account.name(), account.tokens(), backend.clock());
         backend.onClear(issuer::clearCache);
         backend.mustKeep("sessions and bans");
@@ -61,7 +65,8 @@ public class StoredSessions implements Sessions {
             store = new RedisSessionStore(redis, recovery, backend.keyPrefix(), account);
             waitingStore = new RedisSessionStore(new WaitingRunner(redis), recovery, backend.keyPrefix(), account);
         }
-        this.watcher = new SessionWatcher(store, backend.clock(), account.policy().maxWatches());
+        this.watcher =
+                new SessionWatcher(store, backend.clock(), account.policy().maxWatches());
         this.accounts = accounts;
         this.blocking = new SessionOperations(
                 backend,

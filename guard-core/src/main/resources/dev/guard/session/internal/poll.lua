@@ -13,8 +13,8 @@
 -- that nobody knows of the time for its next poll.
 local MIN_PAUSE_MILLIS, MAX_PAUSE_MILLIS = 2000, 10000
 
--- A node that has not polled for this long has stopped, and nobody waits for it.
-local ALIVE_MILLIS = 5000
+-- A node that has not polled for this long has stopped, and nobody waits for it. A shorter silence may be overload.
+local ALIVE_MILLIS = 30000
 
 -- As long as a node keeps an entry. Without its marker, it replays all of them.
 local LIFE_MILLIS = 6 * 3600 * 1000
@@ -41,13 +41,21 @@ local function begin_pause(pause, roster, server, nodes)
   return newest
 end
 
+-- The node that began the pause may be new, and know of fewer nodes than this one does.
+local function raise_nodes(pause, nodes)
+  local start, known = string.match(redis.call('GET', pause), '(.*) (%d+)')
+  if tonumber(nodes) > tonumber(known) then
+    set_until(pause, start .. ' ' .. nodes, now + MAX_PAUSE_MILLIS)
+  end
+end
+
 local function sign_roster(roster, node, score)
   redis.call('ZADD', roster, digits(score), node)
   redis.call('PEXPIREAT', roster, digits(now + LIFE_MILLIS))
 end
 
 local function drop_stopped_nodes(roster)
-  local stopped = polled_between(roster, 0, digits(now - 12 * ALIVE_MILLIS))
+  local stopped = polled_between(roster, 0, digits(now - ALIVE_MILLIS))
   if stopped > 0 then
     redis.call('ZREMRANGEBYRANK', roster, '0', digits(stopped - 1))
   end
@@ -60,13 +68,15 @@ function run(keys, args)
   local found_serial, found_position = string.match(redis.call('GET', marker) or '0 0', '(%d+) (%d+)')
   local is_another_server = known_server ~= '' and known_server ~= server
   local went_back = tonumber(found_serial) < tonumber(known_serial)
+  local is_whole = not is_another_server and not went_back
 
   local awaited = awaited_score(pause, roster, server)
-  if not awaited and (is_another_server or (went_back and tonumber(nodes) > 1)) then
+  if awaited and not is_whole then
+    raise_nodes(pause, nodes)
+  elseif not awaited and (is_another_server or (went_back and tonumber(nodes) > 1)) then
     awaited = begin_pause(pause, roster, server, nodes)
   end
 
-  local is_whole = not is_another_server and not went_back
   if is_whole then
     set_until(marker, serial .. ' ' .. position, now + LIFE_MILLIS)
     if is_behind == '0' then

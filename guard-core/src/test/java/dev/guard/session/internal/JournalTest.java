@@ -1,5 +1,4 @@
 package dev.guard.session.internal;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +6,7 @@ import dev.guard.internal.support.Observer;
 import dev.guard.session.internal.Change.Kind;
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
