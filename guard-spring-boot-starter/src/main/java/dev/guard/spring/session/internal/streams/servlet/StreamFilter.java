@@ -33,6 +33,11 @@ final class StreamFilter implements Filter {
         }
         try {
             chain.doFilter(request, passedOn);
+        } catch (IOException failure) {
+            // Spring 6.1 passes this on. Tomcat would log it, and skip the listeners that tell an emitter of its end.
+            if (!watched.isCutOff()) {
+                throw failure;
+            }
         } finally {
             watched.dispatchEnded(request.isAsyncStarted() ? request.getAsyncContext() : null);
         }

@@ -46,6 +46,8 @@ final class StreamResponse extends HttpServletResponseWrapper
     /** Whether it is too late to become a stream. */
     private volatile boolean settled;
 
+    private volatile boolean broken;
+
     StreamResponse(HttpServletRequest request, HttpServletResponse response, SessionStreams streams) {
         super(response);
         this.request = request;
@@ -151,6 +153,12 @@ final class StreamResponse extends HttpServletResponseWrapper
         return settled && stream == null;
     }
 
+    /** Whether this is a stream that has lost its client or its session, so that a failure to write is no news. */
+    boolean isCutOff() {
+        ServletStream found = stream;
+        return found != null && (broken || found.hasEnded());
+    }
+
     boolean isBypassed() {
         return bypassed;
     }
@@ -227,6 +235,7 @@ final class StreamResponse extends HttpServletResponseWrapper
 
     @Override
     public void onError(AsyncEvent event) {
+        broken = true;
         release();
     }
 
