@@ -102,7 +102,7 @@ class MissingDetectorTest {
     }
 
     @Controller
-    static class Readable {
+    static class PlainResults {
         @RateLimiter(capacity = 5, resetsEach = "day")
         public R<String> everyCallCounts() {
             return null;
@@ -183,7 +183,7 @@ class MissingDetectorTest {
 
     @Test
     void otherResultsNeedNoDetector() {
-        runner.withBean(Readable.class).run(context -> assertThat(context).hasNotFailed());
+        runner.withBean(PlainResults.class).run(context -> assertThat(context).hasNotFailed());
     }
 
     @Test
