@@ -215,7 +215,8 @@ class LostWritesTest {
         String server = redis.commands().info("server").replaceAll("(?s).*run_id:(\\w+).*", "$1");
         redis.commands().set(pause, server + " " + clock.millis() + " 0 0");
         fails = script -> script.equals("replay.lua");
-        await().atMost(Duration.ofSeconds(30)).until(() -> redis.commands().get(pause).endsWith(" 2"));
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> redis.commands().get(pause).endsWith(" 2"));
 
         clock.advance(Duration.ofSeconds(9));
         await().during(Duration.ofMillis(500))

@@ -1,6 +1,4 @@
 package dev.guard.session;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
 
 import static dev.guard.session.Setup.SECRET;
 import static dev.guard.session.Setup.check;
@@ -15,6 +13,8 @@ import dev.guard.testing.TestStore;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 

@@ -1,8 +1,8 @@
 package dev.guard.session.internal;
-import java.util.concurrent.CompletableFuture;
 
 import dev.guard.session.SessionEvent;
 import dev.guard.session.Tokens;
+import java.util.concurrent.CompletableFuture;
 
 /** Is told of each change after it is made: on the calling thread, or on a worker for an asynchronous call. */
 @FunctionalInterface

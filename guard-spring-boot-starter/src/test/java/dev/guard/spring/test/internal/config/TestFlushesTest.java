@@ -42,7 +42,8 @@ class TestFlushesTest {
         redis.del(redis.keys("flushes:*").toArray(String[]::new));
 
         assertThat(sessions.bannedUntil("ann")).isEmpty();
-        assertThat(sessions.authenticate(sessions.login(Login.of("ann")).accessToken()).id())
+        assertThat(sessions.authenticate(sessions.login(Login.of("ann")).accessToken())
+                        .id())
                 .isEqualTo("ann");
     }
 }
