@@ -134,7 +134,9 @@ class ClusterTest {
 
             cluster.masterOf(key).commands().flushall();
             String id = target.commands().clusterMyId();
-            target.commands().clusterSetSlotImporting(slot, cluster.masterOf(key).commands().clusterMyId());
+            target.commands()
+                    .clusterSetSlotImporting(
+                            slot, cluster.masterOf(key).commands().clusterMyId());
             target.commands().clusterSetSlotNode(slot, id);
 
             await().atMost(Duration.ofSeconds(30)).until(() -> {

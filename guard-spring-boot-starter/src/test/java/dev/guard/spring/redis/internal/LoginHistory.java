@@ -62,7 +62,8 @@ final class LoginHistory {
         @Override
         public String toString() {
             String id = session == null ? "" : session.sessionId().substring(0, 6);
-            return "%8.1f %8.1f  node %d %s %s %s -> %s".formatted(start / 1e3, end / 1e3, node, kind, id, value, outcome);
+            return "%8.1f %8.1f  node %d %s %s %s -> %s"
+                    .formatted(start / 1e3, end / 1e3, node, kind, id, value, outcome);
         }
     }
 
@@ -166,7 +167,8 @@ final class LoginHistory {
     }
 
     private static boolean mayBeLost(Call login, Call check, List<Gap> gaps) {
-        return gaps.stream().anyMatch(gap -> login.end > gap.safeUntil && login.start < gap.end && check.end > gap.start);
+        return gaps.stream()
+                .anyMatch(gap -> login.end > gap.safeUntil && login.start < gap.end && check.end > gap.start);
     }
 
     private Stream<String> bansSeenBy(Call read) {

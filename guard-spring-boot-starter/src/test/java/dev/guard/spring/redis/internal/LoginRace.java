@@ -29,8 +29,23 @@ final class LoginRace {
 
     /** A kind that is named more often is chosen more often. */
     private static final List<Kind> CHANGES = List.of(
-            Kind.LOGIN, Kind.LOGIN, Kind.LOGIN, Kind.LOGIN, Kind.LOGIN, Kind.LOGOUT, Kind.LOGOUT, Kind.KICK_ONE,
-            Kind.KICK_OTHERS, Kind.KICK, Kind.BAN, Kind.BAN, Kind.BAN, Kind.ROLES, Kind.ROLES, Kind.DATA_A, Kind.DATA_B);
+            Kind.LOGIN,
+            Kind.LOGIN,
+            Kind.LOGIN,
+            Kind.LOGIN,
+            Kind.LOGIN,
+            Kind.LOGOUT,
+            Kind.LOGOUT,
+            Kind.KICK_ONE,
+            Kind.KICK_OTHERS,
+            Kind.KICK,
+            Kind.BAN,
+            Kind.BAN,
+            Kind.BAN,
+            Kind.ROLES,
+            Kind.ROLES,
+            Kind.DATA_A,
+            Kind.DATA_B);
 
     private record User(String account, String id, LoginHistory history) {}
 
@@ -123,9 +138,13 @@ final class LoginRace {
         long start = micros.getAsLong();
         try {
             switch (kind) {
-                case LOGIN -> session = sessions.login(Login.of(user.id).roles(value).data("a", value));
+                case LOGIN ->
+                    session = sessions.login(Login.of(user.id).roles(value).data("a", value));
                 case CHECK -> found = describe(sessions.authenticate(session.accessToken()));
-                case READ_BAN -> found = sessions.bannedUntil(user.id).map(LoginRace::daysUntil).orElse(NONE);
+                case READ_BAN ->
+                    found = sessions.bannedUntil(user.id)
+                            .map(LoginRace::daysUntil)
+                            .orElse(NONE);
                 default -> change(sessions, user, kind, session, value);
             }
         } catch (GuardException refusal) {
@@ -153,7 +172,8 @@ final class LoginRace {
                 }
             }
             case ROLES -> sessions.setRoles(user.id, List.of(value));
-            case DATA_A, DATA_B -> sessions.setData(user.id, kind == Kind.DATA_A ? "a" : "b", value.equals(NONE) ? null : value);
+            case DATA_A, DATA_B ->
+                sessions.setData(user.id, kind == Kind.DATA_A ? "a" : "b", value.equals(NONE) ? null : value);
             default -> throw new IllegalArgumentException(kind.name());
         }
     }

@@ -101,7 +101,8 @@ class LoginsUnderFaultsTest {
                         .toList();
                 long ready = micros();
                 List<LoginRace> races = race(redis, nodes);
-                System.out.printf("%s: set up in %d ms, raced for %d ms%n", name, ready / 1000, (micros() - ready) / 1000);
+                System.out.printf(
+                        "%s: set up in %d ms, raced for %d ms%n", name, ready / 1000, (micros() - ready) / 1000);
                 return races.stream()
                         .flatMap(race -> race.wrongAnswers(gaps).stream())
                         .map(timeline -> name + ", " + timeline)
@@ -119,7 +120,8 @@ class LoginsUnderFaultsTest {
                     .mapToObj(seed -> new LoginRace(seed, nodes, this::micros))
                     .toList();
             Duration beat = Duration.ofMillis(15L * races.size()); // 200 calls a second, however many seeds there are
-            try (Load unused = new Load(races.size() * NODES, i -> races.get(i / NODES).step(i % NODES, beat))) {
+            try (Load unused =
+                    new Load(races.size() * NODES, i -> races.get(i / NODES).step(i % NODES, beat))) {
                 goOn();
                 long safeUntil = prepare(redis, plan.first);
                 lose(redis, plan.first, safeUntil, nodes);
@@ -150,7 +152,9 @@ class LoginsUnderFaultsTest {
             until(() -> micros() > end);
             // A node that serves again may not have noticed yet, so the next loss can also strike during a recovery.
             for (Node node : nodes) {
-                until(() -> IntStream.range(0, plan.shape == Shape.CLUSTER ? 8 : 1).allMatch(user -> node.check(node.login("probe-" + user)).equals("ok")));
+                until(() -> IntStream.range(0, plan.shape == Shape.CLUSTER ? 8 : 1)
+                        .allMatch(
+                                user -> node.check(node.login("probe-" + user)).equals("ok")));
             }
             goOn();
         }

@@ -82,9 +82,13 @@ class LostDataOverHttpTest {
         try (WebApp mvc = start(WebApp.of(Me.class, MvcRoutes.class));
                 WebApp webFlux = start(WebApp.of(Me.class, WebFluxRoutes.class).onWebFlux())) {
             List<Http> nodes = List.of(mvc.http(), webFlux.http());
-            List<List<String>> tokens = Race.of(2, node -> Stream.of("out", "replaced", "banned", "bystander")
-                    .map(user -> nodes.get(node).post("/login/" + user + node).body())
-                    .toList());
+            List<List<String>> tokens = Race.of(
+                    2,
+                    node -> Stream.of("out", "replaced", "banned", "bystander")
+                            .map(user -> nodes.get(node)
+                                    .post("/login/" + user + node)
+                                    .body())
+                            .toList());
             redis.commands().save();
             for (int node = 0; node < 2; node++) {
                 Http http = nodes.get(node);
@@ -100,11 +104,14 @@ class LostDataOverHttpTest {
             assertThat(Race.of(2, node -> {
                         Http other = nodes.get(1 - node);
                         return Stream.concat(
-                                        tokens.get(node).stream().map(token -> firstAnswer(() -> other.bearer(token).get("/me"))),
+                                        tokens.get(node).stream()
+                                                .map(token -> firstAnswer(() ->
+                                                        other.bearer(token).get("/me"))),
                                         Stream.of(firstAnswer(() -> other.post("/login/banned" + node))))
                                 .toList();
                     }))
-                    .containsOnly(List.of("session_ended", "session_replaced", "account_banned", "ok", "account_banned"));
+                    .containsOnly(
+                            List.of("session_ended", "session_replaced", "account_banned", "ok", "account_banned"));
         }
     }
 

@@ -155,7 +155,9 @@ class LostDataTest {
             });
             assertThat(answer).as("user %s after %s", user, change).isEqualTo(change.answer);
             if (change == Change.BAN || change == Change.BAN_AND_UNBAN) {
-                assertThat(firstAnswer(() -> assertThat(node.sessions().bannedUntil(Integer.toString(user)).isPresent())
+                assertThat(firstAnswer(() -> assertThat(node.sessions()
+                                        .bannedUntil(Integer.toString(user))
+                                        .isPresent())
                                 .as("whether %s is banned", user)
                                 .isEqualTo(change == Change.BAN)))
                         .isEqualTo("ok");

@@ -14,7 +14,8 @@ import dev.guard.testing.Race;
 import java.time.Clock;
 
 /** Sessions and limits on one runner, with their default settings. */
-record Node(RedisScriptRunner runner, Backend backend, Sessions sessions, TokenBuckets buckets) implements AutoCloseable {
+record Node(RedisScriptRunner runner, Backend backend, Sessions sessions, TokenBuckets buckets)
+        implements AutoCloseable {
     Node(RedisScriptRunner runner) {
         this(runner, Backend.redis(runner, "guard:", Clock.systemUTC(), Observer.NONE));
     }

@@ -84,8 +84,7 @@ class OverloadTest {
     void callsThatCannotBeServedAreRefusedAndNeverAdmitted() {
         try (Client.Started started = Client.JEDIS.start(topology)) {
             emptyBuckets(started, 900);
-            Node node =
-                    started.node(Duration.ofSeconds(1), Sharded.TRUE);
+            Node node = started.node(Duration.ofSeconds(1), Sharded.TRUE);
             relay.setRoundTrip(Duration.ofMillis(100));
 
             List<List<String>> outcomes = Race.of(

@@ -1,6 +1,4 @@
 package dev.guard.spring.redis.internal;
-import io.lettuce.core.protocol.CommandType;
-import io.lettuce.core.AclSetuserArgs;
 
 import static dev.guard.spring.redis.internal.Topology.until;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,11 +7,13 @@ import dev.guard.ratelimit.Limit;
 import dev.guard.spring.redis.internal.UnsteadyRedis.Loss;
 import dev.guard.spring.redis.internal.UnsteadyRedis.Shape;
 import dev.guard.testing.RedisServer;
+import io.lettuce.core.AclSetuserArgs;
+import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import java.util.stream.Stream;
 
 class SentinelWatchTest {
     private static final Limit ONE = Limit.of(1, 1, Duration.ofDays(1));
@@ -32,10 +32,13 @@ class SentinelWatchTest {
             RedisServer old = redis.master();
             redis.sentinel().restart();
             // Sentinel can now neither demote the old master nor close its connections.
-            old.commands().aclSetuser("default", new AclSetuserArgs()
-                    .removeCommand(CommandType.MULTI)
-                    .removeCommand(CommandType.SLAVEOF)
-                    .removeCommand(CommandType.CLIENT));
+            old.commands()
+                    .aclSetuser(
+                            "default",
+                            new AclSetuserArgs()
+                                    .removeCommand(CommandType.MULTI)
+                                    .removeCommand(CommandType.SLAVEOF)
+                                    .removeCommand(CommandType.CLIENT));
 
             redis.cause(Loss.PLANNED_FAILOVER);
 

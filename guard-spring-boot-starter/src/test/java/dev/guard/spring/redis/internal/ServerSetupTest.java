@@ -1,10 +1,10 @@
 package dev.guard.spring.redis.internal;
-import dev.guard.GuardException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.guard.GuardException;
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.redis.ScriptRunner;
 import dev.guard.ratelimit.CalendarPeriod;
@@ -83,7 +83,9 @@ class ServerSetupTest {
                             .getFailure()
                             .isInstanceOf(SetupException.class)
                             .hasMessageContaining(message));
-            assertThat(redis.commands().keys("*")).as("keys other than the journal's polls").allMatch(key -> key.startsWith("guard:sj:"));
+            assertThat(redis.commands().keys("*"))
+                    .as("keys other than the journal's polls")
+                    .allMatch(key -> key.startsWith("guard:sj:"));
         }
     }
 
@@ -152,7 +154,8 @@ class ServerSetupTest {
 
                 redis.commands().replicaofNoOne();
                 await().until(() -> health.health().getStatus().equals(Status.UP));
-                await().ignoreExceptionsInstanceOf(GuardException.class).untilAsserted(() -> sessions.login(Login.of("ann")));
+                await().ignoreExceptionsInstanceOf(GuardException.class)
+                        .untilAsserted(() -> sessions.login(Login.of("ann")));
             });
         }
         assertThat(log).containsOnlyOnce("it drops sessions and bans");

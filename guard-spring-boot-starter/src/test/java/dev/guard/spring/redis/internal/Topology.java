@@ -169,7 +169,11 @@ record Topology(
     }
 
     static void until(Callable<Boolean> condition) {
-        await().atMost(Duration.ofMinutes(1)).pollInSameThread().pollInterval(Duration.ofMillis(50)).ignoreExceptions().until(condition);
+        await().atMost(Duration.ofMinutes(1))
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(50))
+                .ignoreExceptions()
+                .until(condition);
     }
 
     private static String url(RedisServer server) {

@@ -117,7 +117,8 @@ final class UnsteadyRedis implements AutoCloseable {
     }
 
     private static long offsetOf(RedisServer server) {
-        return Long.parseLong(server.commands().info("replication").replaceAll("(?s).*master_repl_offset:(\\d+).*", "$1"));
+        return Long.parseLong(
+                server.commands().info("replication").replaceAll("(?s).*master_repl_offset:(\\d+).*", "$1"));
     }
 
     private RedisServer replica() {
