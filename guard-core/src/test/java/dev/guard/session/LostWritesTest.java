@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -454,6 +455,31 @@ class LostWritesTest {
         sessions.login(ANN);
         crashAndRecover();
         assertThat(check(sessions, tokens)).isEqualTo("session_replaced");
+    }
+
+    @Test
+    void aPooledConnectionToTheOldMasterIsNotBelievedAgain() {
+        try (RedisServer promoted = RedisServer.start();
+                PlainTransport toPromoted = new PlainTransport(promoted)) {
+            AtomicReference<PlainTransport> pool = new AtomicReference<>(transport);
+            try (TestStore pooled =
+                    TestStore.on((script, withSource, keys, args) -> pool.get().eval(script, withSource, keys, args))) {
+                Sessions sessions = joined(setup.on(pooled.node(clock)));
+                Tokens tokens = sessions.login(ANN);
+                pool.set(toPromoted);
+                recover();
+                sessions.kick("ann");
+
+                pool.set(transport);
+                await().during(Duration.ofSeconds(1)).until(() -> {
+                    clock.advance(Duration.ofSeconds(3));
+                    return check(sessions, tokens).equals("store_unavailable");
+                });
+
+                pool.set(toPromoted);
+                assertThat(check(sessions, tokens)).isEqualTo("session_ended");
+            }
+        }
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.guard.session.internal;
 
+import dev.guard.GuardException;
 import dev.guard.internal.redis.Reply;
 import dev.guard.internal.redis.Script;
 import dev.guard.internal.redis.ScriptRunner;
@@ -45,7 +46,13 @@ final class Master {
     record Trust(long since, long connections, long polledAt) {}
 
     /** What the masters of one node share. {@code id} is new at each start. */
-    record Node(String id, ScriptRunner redis, Journal journal, Replays replays, BooleanSupplier expectsFlushes) {}
+    record Node(
+            String id,
+            ScriptRunner redis,
+            Journal journal,
+            Replays replays,
+            FormerServer former,
+            BooleanSupplier expectsFlushes) {}
 
     private final Node node;
     private final String key;
@@ -158,17 +165,25 @@ final class Master {
                 Long.toString(serial),
                 Long.toString(loss == null ? node.journal().position() : loss.position),
                 loss == null ? "0" : "1",
-                Long.toString(knownNodes));
+                Long.toString(knownNodes),
+                node.former().id());
         return node.redis().submit(POLL, keys, args).thenCompose(reply -> take(reply, connections, stepsLeft - 1));
     }
 
     private CompletableFuture<Void> take(Reply reply, long connections, int stepsLeft) {
+        if (reply.size() == 0) {
+            return CompletableFuture.failedFuture(GuardException.unavailable(null));
+        }
         boolean isWhole = reply.number(1) == 1;
         boolean isPaused = reply.number(4) == 1;
         if (!isWhole || isPaused) {
             trust = null;
             recovering = true;
             wasEverInDoubt = true;
+        }
+        // A name that is no server's id stands for one connection, which cannot reach two servers in turn.
+        if (name.equals(server) && !hidesItsId && !server.equals(reply.text(0))) {
+            node.former().note(server);
         }
         // A caller that sees the new name must also see that the trust is gone.
         name = reply.server();

@@ -126,16 +126,21 @@ final class MasterSearch {
                     Master master = new Master(node, key, name, knownServer);
                     found.add(master);
                     changed.add(master);
+                    if (found.size() > 1) {
+                        node.former().foundSeveralMasters();
+                    }
                 }
             });
         }
         return changed.build();
     }
 
-    private static @Nullable String nameIn(@Nullable CompletableFuture<Reply> answer) {
-        return answer == null || answer.isCompletedExceptionally()
-                ? null
-                : answer.join().server();
+    private @Nullable String nameIn(@Nullable CompletableFuture<Reply> answer) {
+        if (answer == null || answer.isCompletedExceptionally()) {
+            return null;
+        }
+        String name = answer.join().server();
+        return name.equals(node.former().id()) ? null : name;
     }
 
     private static CompletableFuture<Void> settled(Stream<? extends CompletableFuture<?>> calls) {

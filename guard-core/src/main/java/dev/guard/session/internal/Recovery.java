@@ -38,8 +38,9 @@ final class Recovery {
     private Recovery(Backend backend, ScriptRunner redis) {
         this.redis = redis;
         this.journal = new Journal(backend.observer(), System::nanoTime);
-        this.replays = new Replays(redis, journal, backend.observer());
-        Master.Node node = new Master.Node(RandomIds.next(), redis, journal, replays, backend::expectsFlushes);
+        FormerServer former = new FormerServer();
+        this.replays = new Replays(redis, journal, former, backend.observer());
+        Master.Node node = new Master.Node(RandomIds.next(), redis, journal, replays, former, backend::expectsFlushes);
         this.masters = new MasterSearch(node, backend.keyPrefix());
         backend.observer().watchJournal(journal::size, journal::bytes);
     }

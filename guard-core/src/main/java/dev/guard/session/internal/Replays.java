@@ -24,12 +24,14 @@ final class Replays {
     /** A change to a record with many sessions takes Redis a millisecond, and a batch must end within a call's timeout. */
     private static final Script REPLAY = Script.load(
                     Replays.class, "record.lua", "codec.lua", "stamps.lua", "operations.lua", "replay.lua")
-            .inBatchesOf(32);
+            .inBatchesOf(32)
+            .tellingItsServer();
 
     private static final int AT_ONCE = 256;
 
     private final ScriptRunner redis;
     private final Journal journal;
+    private final FormerServer former;
     private final Observer observer;
     private final AtomicLong asked = new AtomicLong();
 
@@ -37,9 +39,10 @@ final class Replays {
     private final AtomicReference<CompletableFuture<Boolean>> lastAttempt =
             new AtomicReference<>(CompletableFuture.completedFuture(true));
 
-    Replays(ScriptRunner redis, Journal journal, Observer observer) {
+    Replays(ScriptRunner redis, Journal journal, FormerServer former, Observer observer) {
         this.redis = redis;
         this.journal = journal;
+        this.former = former;
         this.observer = observer;
     }
 
@@ -57,6 +60,9 @@ final class Replays {
     CompletableFuture<Boolean> send(Change change) {
         return redis.submit(REPLAY, List.of(change.key()), change.args()).handle((reply, failure) -> {
             if (failure == null) {
+                if (reply.server().equals(former.id())) {
+                    return false;
+                }
                 observer.journalReplayed(1);
             } else if (Futures.causeOf(failure) instanceof GuardException) {
                 return false;

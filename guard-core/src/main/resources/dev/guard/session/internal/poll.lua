@@ -5,8 +5,10 @@
 --        the roster: the nodes that have nothing to replay, by the time of their last poll;
 --        the node's marker: "<serial of its last poll> <how much of its journal the master had then>"
 -- args   the node's id; the server that it knows, or empty at first; the last serial that it knows to be written;
---        this poll's serial and position in the journal; 1 if it has still to replay; how many nodes it has seen
--- Reply  the server; 1 if nothing was lost; the marker's serial and position; 1 in a pause; the nodes in the roster
+--        this poll's serial and position in the journal; 1 if it has still to replay; how many nodes it has seen;
+--        a server that must not answer (see FormerServer.java), or empty
+-- Reply  the server; 1 if nothing was lost; the marker's serial and position; 1 in a pause; the nodes in the roster.
+--        Empty from the server that must not answer
 
 -- Within these bounds, a pause lasts until each node of the surviving roster has replayed. The roster may be lost
 -- too, so it also lasts until as many nodes have replayed as there were before. The lower bound gives a node
@@ -63,8 +65,11 @@ end
 
 function run(keys, args)
   local pause, roster, marker = keys[1], keys[2], keys[3]
-  local node, known_server, known_serial, serial, position, is_behind, nodes = unpack(args)
+  local node, known_server, known_serial, serial, position, is_behind, nodes, former_server = unpack(args)
   local server = server_id()
+  if server == former_server then
+    return {}
+  end
   local found_serial, found_position = string.match(redis.call('GET', marker) or '0 0', '(%d+) (%d+)')
   local is_another_server = known_server ~= '' and known_server ~= server
   local went_back = tonumber(found_serial) < tonumber(known_serial)
