@@ -53,7 +53,8 @@ public final class GuardSecurity extends AbstractHttpConfigurer<GuardSecurity, H
     public void configure(HttpSecurity http) {
         PrincipalMapper mapper = http.getSharedObject(ApplicationContext.class)
                 .getBeanProvider(PrincipalMapper.class)
-                .getIfAvailable(() -> user -> user);
-        SecurityBridge.configure(http, getSecurityContextHolderStrategy(), mapper::principalOf, permissions);
+                .getIfAvailable();
+        SecurityBridge.configure(
+                http, getSecurityContextHolderStrategy(), mapper == null ? null : mapper::principalOf, permissions);
     }
 }

@@ -32,7 +32,9 @@ final class GuardAuthenticationFilter extends OncePerRequestFilter {
     private final RequestLogin login;
     private final SecurityContextHolderStrategy holder;
 
-    private final Function<GuardUser, @Nullable Object> principals;
+    /** Null if the application has no {@code PrincipalMapper}. */
+    private final @Nullable Function<GuardUser, @Nullable Object> principals;
+
     private final BiFunction<GuardUser, HttpServletRequest, Collection<String>> permissions;
     private final SessionLogout logout;
     private final UserCheck mapperAgain = this::principalOf;
@@ -40,7 +42,7 @@ final class GuardAuthenticationFilter extends OncePerRequestFilter {
     GuardAuthenticationFilter(
             RequestLogin login,
             SecurityContextHolderStrategy holder,
-            Function<GuardUser, @Nullable Object> principals,
+            @Nullable Function<GuardUser, @Nullable Object> principals,
             BiFunction<GuardUser, HttpServletRequest, Collection<String>> permissions,
             SessionLogout logout) {
         this.permissions = permissions;
@@ -72,7 +74,7 @@ final class GuardAuthenticationFilter extends OncePerRequestFilter {
         }
         try {
             Object principal = principalOf(user);
-            if (!user.equals(principal)) {
+            if (principals != null) {
                 request.setAttribute(UserCheck.ATTRIBUTE, mapperAgain);
             }
             return new GuardAuthentication(user, principal, permissions.apply(user, request));
@@ -87,7 +89,7 @@ final class GuardAuthenticationFilter extends OncePerRequestFilter {
     /** Throws {@code session_revoked} if the application no longer accepts the user. */
     private Object principalOf(GuardUser user) {
         try {
-            Object principal = principals.apply(user);
+            Object principal = principals == null ? user : principals.apply(user);
             if (principal == null) {
                 throw GuardException.of(Refusal.SESSION_REVOKED);
             }

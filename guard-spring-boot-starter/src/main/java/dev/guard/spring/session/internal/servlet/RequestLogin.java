@@ -7,6 +7,7 @@ import dev.guard.spring.internal.servlet.RequestUser;
 import dev.guard.spring.session.internal.Access;
 import dev.guard.spring.session.internal.FirstLiveToken;
 import dev.guard.spring.session.internal.LoginRules;
+import dev.guard.spring.session.internal.UserCheck;
 import dev.guard.spring.session.internal.WebAccount;
 import dev.guard.spring.session.internal.WebAccounts;
 import jakarta.servlet.http.HttpServletRequest;
@@ -30,6 +31,7 @@ final class RequestLogin {
             RequestUser.TOKEN_ATTRIBUTE,
             RequestUser.REFUSAL_ATTRIBUTE,
             REJECTED_USER,
+            UserCheck.ATTRIBUTE,
             "userId",
             "username",
             "token");

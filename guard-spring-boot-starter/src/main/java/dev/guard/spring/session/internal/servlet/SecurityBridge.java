@@ -74,7 +74,7 @@ public final class SecurityBridge {
     public static void configure(
             HttpSecurity http,
             SecurityContextHolderStrategy holder,
-            Function<GuardUser, @Nullable Object> principals,
+            @Nullable Function<GuardUser, @Nullable Object> principals,
             Set<String> namedInChain) {
         RequestLogin login = loginBean(http, RequestLogin.class);
         // Before the logout, so that the application's logout handlers are told who is leaving.
