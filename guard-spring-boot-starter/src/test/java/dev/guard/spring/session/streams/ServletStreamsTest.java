@@ -168,6 +168,19 @@ class ServletStreamsTest extends StreamsContract {
             async.getResponse().flushBuffer();
         }
 
+        /** Its session ends halfway. */
+        @GetMapping("/sized")
+        void sized(HttpServletResponse response, GuardUser user) throws IOException, InterruptedException {
+            response.setContentType("application/x-ndjson");
+            response.setContentLength(4);
+            response.getOutputStream().print("1\n");
+            CountDownLatch noticed = new CountDownLatch(1);
+            sessions.watch(user, why -> Scheduler.after(Duration.ofMillis(100), noticed::countDown));
+            sessions.logout(user);
+            noticed.await();
+            response.getOutputStream().print("2\n");
+        }
+
         @GetMapping("/wrapped")
         String wrapped() {
             ServletRequestAttributes current =
@@ -298,6 +311,11 @@ class ServletStreamsTest extends StreamsContract {
         }
         app.bean(Handlers.class).work.countDown();
         awaitLive(0);
+    }
+
+    @Test
+    void linesOfAKnownLengthAreADownload() {
+        assertThat(app.http().bearer(token).get("/sized").body()).isEqualTo("1\n2\n");
     }
 
     @Test

@@ -10,7 +10,7 @@ import dev.guard.spring.session.internal.streams.StreamKind;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -49,12 +49,10 @@ class StreamResponse extends ServerHttpResponseDecorator {
         if (kind == null) {
             return super.writeWith(body);
         }
-        Events events = new Events(kind);
         return stream(
                 kind,
-                events,
                 body,
-                pieces -> super.writeWith(pieces.<DataBuffer>handle((piece, next) -> {
+                (pieces, events) -> super.writeWith(pieces.<DataBuffer>handle((piece, next) -> {
                             if (piece instanceof DataBuffer buffer) {
                                 note(buffer, events);
                                 next.next(buffer);
@@ -72,12 +70,10 @@ class StreamResponse extends ServerHttpResponseDecorator {
         if (kind == null) {
             return super.writeAndFlushWith(body);
         }
-        Events events = new Events(kind);
         return stream(
                 kind,
-                events,
                 body,
-                groups -> super.writeAndFlushWith(groups.map(group -> {
+                (groups, events) -> super.writeAndFlushWith(groups.map(group -> {
                     if (group instanceof Mono<?> one) {
                         return one.cast(DataBuffer.class).doOnNext(buffer -> note(buffer, events));
                     }
@@ -97,9 +93,9 @@ class StreamResponse extends ServerHttpResponseDecorator {
         return SessionStreams.userIn(exchange.getAttribute(ExchangeView.USER_ATTRIBUTE));
     }
 
-    private Mono<Void> stream(
-            StreamKind kind, Events events, Publisher<?> body, Function<Flux<Object>, Mono<Void>> write) {
+    private Mono<Void> stream(StreamKind kind, Publisher<?> body, BiFunction<Flux<Object>, Events, Mono<Void>> write) {
         return Mono.defer(() -> {
+            Events events = new Events(kind);
             Sinks.One<Refusal> ended = Sinks.one();
             Sinks.Many<Object> beats = Sinks.many().multicast().directBestEffort();
             OpenStream open = streams.open(Objects.requireNonNull(user()), null, why -> {
@@ -116,7 +112,7 @@ class StreamResponse extends ServerHttpResponseDecorator {
                     var unused = beats.tryEmitNext(BEAT);
                 });
             }
-            return write.apply(pieces.takeUntilOther(ended.asMono()))
+            return write.apply(pieces.takeUntilOther(ended.asMono()), events)
                     .or(ended.asMono().then(StuckClients.dropLater(exchange)))
                     .doFinally(signal -> open.close());
         });

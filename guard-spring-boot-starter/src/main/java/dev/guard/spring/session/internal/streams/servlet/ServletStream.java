@@ -43,13 +43,22 @@ final class ServletStream {
     private volatile @Nullable OpenStream open;
     private volatile @Nullable ServletOutputStream output;
     private volatile @Nullable PrintWriter writer;
+
+    /** The session has ended: the event that is being written may be finished, and no other begun. */
     private volatile boolean ending;
+
+    /** Nothing more is written. */
     private volatile boolean ended;
+
+    /** The container has taken the response back. */
     private volatile boolean released;
+
     private volatile boolean nonBlocking;
 
     // The lock guards these.
     private boolean clientGone;
+
+    /** Whether the stream was an emitter's, whose writes after the end are dropped with no exception. */
     private boolean endsQuietly;
 
     ServletStream(StreamResponse response, StreamKind kind, Runnable setHeaders) {
@@ -106,7 +115,7 @@ final class ServletStream {
         } finally {
             lock.unlock();
         }
-        // A container usually ends the request when a write fails, and Guard must not race it. This one has not.
+        // The previous heartbeat failed. Most containers then end the request themselves, but this one has not.
         if (goneBefore) {
             end();
         }

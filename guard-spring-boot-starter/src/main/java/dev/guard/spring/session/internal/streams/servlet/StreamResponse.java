@@ -15,6 +15,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -94,16 +95,21 @@ final class StreamResponse extends HttpServletResponseWrapper
 
     private @Nullable ServletStream recognise() {
         if (stream == null && !settled) {
-            open(StreamKind.ofType(getContentType()), this::getHeader, () -> {});
+            open(StreamKind.ofType(getContentType()), this::header, () -> {});
         }
         return stream;
+    }
+
+    /** The Tomcat of Boot 3.2 tells whether there is a {@code Content-Length}, but gives no value for it. */
+    private @Nullable String header(String name) {
+        return containsHeader(name) ? Objects.toString(getHeader(name), "") : null;
     }
 
     /** For an emitter, whose headers Spring holds back until its first event, however long that takes. */
     void expect(MediaType type, HttpHeaders headers) {
         open(
                 StreamKind.ofType(type.toString()),
-                name -> headers.getFirst(name) == null ? getHeader(name) : headers.getFirst(name),
+                name -> headers.getFirst(name) == null ? header(name) : headers.getFirst(name),
                 () -> {
                     headers.forEach((name, values) -> {
                         if (!containsHeader(name)) {
