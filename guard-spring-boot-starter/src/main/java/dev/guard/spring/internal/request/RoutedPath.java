@@ -134,7 +134,9 @@ public final class RoutedPath {
         return (other != null && other.hasParentSegment())
                 || sent.elements().stream()
                         .anyMatch(element -> element instanceof PathContainer.PathSegment segment
-                                && PARENT_SEGMENT.matcher(segment.valueToMatch()).find());
+                                && PARENT_SEGMENT
+                                        .matcher(segment.valueToMatch())
+                                        .find());
     }
 
     /** Takes the path as it was sent. Other encoded text, such as Chinese or a space in a name, is not ambiguous. */
@@ -145,7 +147,9 @@ public final class RoutedPath {
                 || rawPath.contains("\\")
                 || rawPath.contains("//")
                 || rawPath.contains("/.");
-        return suspect && (RESHAPING.matcher(rawPath).find() || ENCODED_SIGN.matcher(rawPath).find());
+        return suspect
+                && (RESHAPING.matcher(rawPath).find()
+                        || ENCODED_SIGN.matcher(rawPath).find());
     }
 
     /** The path as the most lenient server would read it, still encoded outside ASCII. */

@@ -1,5 +1,4 @@
 package dev.guard.spring.internal.routes;
-import java.util.stream.Stream;
 
 import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.SetupMistakes;
@@ -14,6 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.Resource;

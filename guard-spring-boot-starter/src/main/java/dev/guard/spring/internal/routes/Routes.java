@@ -1,10 +1,10 @@
 package dev.guard.spring.internal.routes;
-import java.util.stream.Stream;
 
 import dev.guard.spring.internal.Route;
 import dev.guard.spring.internal.RouteProtection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.io.Resource;
 

@@ -36,8 +36,12 @@ final class OtherServlets {
         if (container == null || servlets.isEmpty()) {
             // A test's mock container registers nothing.
             for (ServletContextInitializer bean : new ServletContextInitializerBeans(context)) {
-                if (bean instanceof ServletRegistrationBean<?> one && !(one.getServlet() instanceof DispatcherServlet)) {
-                    add(one.getServletName(), one.getUrlMappings().isEmpty() ? List.of("/*") : one.getUrlMappings(), routes);
+                if (bean instanceof ServletRegistrationBean<?> one
+                        && !(one.getServlet() instanceof DispatcherServlet)) {
+                    add(
+                            one.getServletName(),
+                            one.getUrlMappings().isEmpty() ? List.of("/*") : one.getUrlMappings(),
+                            routes);
                 }
             }
         } else {

@@ -47,7 +47,8 @@ public enum ServletTarget {
     /** During an include, the request's own methods still describe the page that includes. */
     private static @Nullable HttpServletMapping mappingOf(HttpServletRequest request) {
         return request.getDispatcherType() == DispatcherType.INCLUDE
-                        && request.getAttribute(RequestDispatcher.INCLUDE_MAPPING) instanceof HttpServletMapping included
+                        && request.getAttribute(RequestDispatcher.INCLUDE_MAPPING)
+                                instanceof HttpServletMapping included
                 ? included
                 : request.getHttpServletMapping();
     }

@@ -1,5 +1,4 @@
 package dev.guard.spring.ratelimit.internal.reactive;
-import dev.guard.spring.ratelimit.internal.Settlement;
 
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.expression.Call;
@@ -10,6 +9,7 @@ import dev.guard.spring.ratelimit.internal.Enforcer;
 import dev.guard.spring.ratelimit.internal.PathRule;
 import dev.guard.spring.ratelimit.internal.Rule;
 import dev.guard.spring.ratelimit.internal.Rules;
+import dev.guard.spring.ratelimit.internal.Settlement;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.web.server.ServerWebExchange;
