@@ -32,6 +32,8 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
             "jakarta.servlet.http.Part",
             "org.apache.commons.dbcp2.BasicDataSource",
             "org.apache.tomcat.jdbc.pool.DataSource",
+            "org.springframework.boot.tomcat.ConfigurableTomcatWebServerFactory",
+            "org.springframework.boot.web.embedded.tomcat.ConfigurableTomcatWebServerFactory",
             "org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration",
             "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
             "org.springframework.http.HttpHeaders",

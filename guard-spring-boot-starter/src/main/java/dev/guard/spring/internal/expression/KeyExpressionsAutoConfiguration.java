@@ -2,6 +2,7 @@ package dev.guard.spring.internal.expression;
 
 import dev.guard.spring.internal.PropertyBinding;
 import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.forwarding.ForwardingCheck;
 import dev.guard.spring.internal.request.ClientAddress;
 import java.time.ZoneOffset;
 import java.util.List;

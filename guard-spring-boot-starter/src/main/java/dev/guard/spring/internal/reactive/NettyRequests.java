@@ -4,7 +4,6 @@ import java.net.SocketAddress;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
-import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerRequest;
 
@@ -15,22 +14,14 @@ final class NettyRequests {
 
     /** The other end of the connection, whatever a forwarding header says; null if the request is not Netty's. */
     static @Nullable SocketAddress peerOf(ServerHttpRequest request) {
-        HttpServerRequest netty = unwrap(request);
-        return netty == null ? null : netty.connectionRemoteAddress();
-    }
-
-    static @Nullable Executor eventLoopOf(ServerHttpRequest request) {
-        return unwrap(request) instanceof Connection connection
-                ? connection.channel().eventLoop()
+        return OriginalAddresses.nativeOf(request) instanceof HttpServerRequest netty
+                ? netty.connectionRemoteAddress()
                 : null;
     }
 
-    private static @Nullable HttpServerRequest unwrap(ServerHttpRequest request) {
-        try {
-            Object underneath = ServerHttpRequestDecorator.getNativeRequest(request);
-            return underneath instanceof HttpServerRequest netty ? netty : null;
-        } catch (IllegalArgumentException | IllegalStateException aMock) {
-            return null;
-        }
+    static @Nullable Executor eventLoopOf(ServerHttpRequest request) {
+        return OriginalAddresses.nativeOf(request) instanceof Connection connection
+                ? connection.channel().eventLoop()
+                : null;
     }
 }

@@ -4,12 +4,15 @@ import dev.guard.spring.internal.request.RequestView.Addresses;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.List;
+import org.apache.catalina.connector.RequestFacade;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.Ordered;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
@@ -23,7 +26,8 @@ import reactor.core.publisher.Mono;
  * addresses ahead of it, and carries them to the exchange in the Reactor context.
  */
 public final class OriginalAddresses implements HttpHandlerDecoratorFactory, WebFilter, Ordered {
-    private static final String KEY = OriginalAddresses.class.getName();
+    private static final boolean TOMCAT =
+            ClassUtils.isPresent("org.apache.catalina.Valve", OriginalAddresses.class.getClassLoader());
 
     OriginalAddresses() {}
 
@@ -36,8 +40,18 @@ public final class OriginalAddresses implements HttpHandlerDecoratorFactory, Web
 
     static Addresses of(ServerWebExchange exchange) {
         Addresses now = read(exchange.getRequest());
-        Addresses arrived = exchange.getAttribute(KEY);
+        Addresses noted = TOMCAT ? OnTomcat.notedIn(exchange.getRequest()) : null;
+        Addresses arrived = noted == null ? exchange.getAttribute(Addresses.AS_ARRIVED) : noted;
         return arrived == null ? now : new Addresses(now.reported(), arrived.peer(), arrived.forwardedFor());
+    }
+
+    /** The server's own request; null for a mock. */
+    static @Nullable Object nativeOf(ServerHttpRequest request) {
+        try {
+            return ServerHttpRequestDecorator.getNativeRequest(request);
+        } catch (IllegalArgumentException | IllegalStateException aMock) {
+            return null;
+        }
     }
 
     private static Addresses read(ServerHttpRequest request) {
@@ -62,15 +76,16 @@ public final class OriginalAddresses implements HttpHandlerDecoratorFactory, Web
     public HttpHandler apply(HttpHandler handler) {
         return (request, response) -> {
             Addresses arrived = read(request);
-            return handler.handle(request, response).contextWrite(context -> context.put(KEY, arrived));
+            return handler.handle(request, response)
+                    .contextWrite(context -> context.put(Addresses.AS_ARRIVED, arrived));
         };
     }
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         return Mono.deferContextual(context -> {
-            context.getOrEmpty(KEY)
-                    .ifPresent(arrived -> exchange.getAttributes().put(KEY, arrived));
+            context.getOrEmpty(Addresses.AS_ARRIVED)
+                    .ifPresent(arrived -> exchange.getAttributes().put(Addresses.AS_ARRIVED, arrived));
             return chain.filter(exchange);
         });
     }
@@ -78,5 +93,14 @@ public final class OriginalAddresses implements HttpHandlerDecoratorFactory, Web
     @Override
     public int getOrder() {
         return HIGHEST_PRECEDENCE;
+    }
+
+    /** Loaded only where Tomcat is present, on which a valve notes the addresses. */
+    private static final class OnTomcat {
+        static @Nullable Addresses notedIn(ServerHttpRequest request) {
+            return nativeOf(request) instanceof RequestFacade tomcat
+                    ? (Addresses) tomcat.getAttribute(Addresses.AS_ARRIVED)
+                    : null;
+        }
     }
 }

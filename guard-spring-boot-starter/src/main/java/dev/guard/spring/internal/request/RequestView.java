@@ -81,5 +81,8 @@ public interface RequestView {
      * @param peer the remote address before any filter
      * @param forwardedFor the lines of {@code X-Forwarded-For} before any filter
      */
-    record Addresses(@Nullable String reported, @Nullable String peer, List<String> forwardedFor) {}
+    record Addresses(@Nullable String reported, @Nullable String peer, List<String> forwardedFor) {
+        /** The request attribute with the addresses as they arrived, where something may replace them later. */
+        public static final String AS_ARRIVED = Addresses.class.getName();
+    }
 }

@@ -93,18 +93,21 @@ public final class ServletRequestView implements RequestView {
     }
 
     private Addresses readAddresses() {
-        HttpServletRequest original = unwrap(request);
+        if (request.getAttribute(Addresses.AS_ARRIVED) instanceof Addresses noted) {
+            return new Addresses(request.getRemoteAddr(), noted.peer(), noted.forwardedFor());
+        }
+        HttpServletRequest original = arrived(request);
         return new Addresses(
                 request.getRemoteAddr(),
                 original.getRemoteAddr(),
                 Collections.list(original.getHeaders("X-Forwarded-For")));
     }
 
-    /** Spring's ForwardedHeaderFilter hides the header and reports its first entry, which any client can write. */
-    private static HttpServletRequest unwrap(HttpServletRequest request) {
+    /** The request before any filter, such as Spring's, which believes forwarding headers and then hides them. */
+    public static HttpServletRequest arrived(HttpServletRequest request) {
         return request instanceof HttpServletRequestWrapper wrapper
                         && wrapper.getRequest() instanceof HttpServletRequest inner
-                ? unwrap(inner)
+                ? arrived(inner)
                 : request;
     }
 

@@ -1,6 +1,6 @@
 package dev.guard.spring.relay.internal;
 
-import dev.guard.spring.internal.expression.ForwardingCheck;
+import dev.guard.spring.internal.forwarding.ForwardingCheck;
 import dev.guard.spring.internal.request.ClientAddress;
 import dev.guard.spring.internal.request.RequestView.Addresses;
 import java.util.Arrays;

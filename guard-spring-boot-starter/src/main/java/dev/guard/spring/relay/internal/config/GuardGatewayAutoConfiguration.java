@@ -1,7 +1,7 @@
 package dev.guard.spring.relay.internal.config;
 
 import dev.guard.spring.internal.Gateways;
-import dev.guard.spring.internal.expression.ForwardingCheck;
+import dev.guard.spring.internal.forwarding.ForwardingCheck;
 import dev.guard.spring.internal.request.ClientAddress;
 import dev.guard.spring.relay.internal.ClientHeaders;
 import dev.guard.spring.relay.internal.reactive.ReactiveGatewayFilter;

@@ -1,8 +1,9 @@
 package dev.guard.spring.relay.internal.servlet;
 
+import static dev.guard.spring.internal.servlet.ServletRequestView.arrived;
+
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
-import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
@@ -54,14 +55,6 @@ public final class RoutedUrlFilter extends OncePerRequestFilter implements Order
         } catch (IllegalArgumentException noUrl) {
             return true;
         }
-    }
-
-    /** The request before any filter. */
-    static HttpServletRequest arrived(HttpServletRequest request) {
-        return request instanceof ServletRequestWrapper wrapper
-                        && wrapper.getRequest() instanceof HttpServletRequest inner
-                ? arrived(inner)
-                : request;
     }
 
     /** The gateway's own controllers keep the prefix in the context path, from which Spring builds their links. */

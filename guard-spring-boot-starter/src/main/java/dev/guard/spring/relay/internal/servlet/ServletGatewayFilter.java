@@ -56,7 +56,7 @@ public final class ServletGatewayFilter extends OncePerRequestFilter implements 
             response.setStatus(HttpServletResponse.SC_BAD_REQUEST);
             return;
         }
-        String own = RoutedUrlFilter.arrived(request).getContextPath();
+        String own = ServletRequestView.arrived(request).getContextPath();
         ServletPaths.mayBePassedOn(
                 request, ForwardedPrefix.pathWith(own, request.getContextPath(), request.getRequestURI()));
         chain.doFilter(request.getHeader(ServiceTokens.HEADER) == null ? request : new Without(request), response);

@@ -1,4 +1,4 @@
-package dev.guard.spring.internal.expression;
+package dev.guard.spring.internal.forwarding;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +8,9 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.web.embedded.EmbeddedWebServerFactoryCustomizerAutoConfiguration;
+import org.springframework.boot.autoconfigure.web.reactive.HttpHandlerAutoConfiguration;
+import org.springframework.boot.autoconfigure.web.reactive.ReactiveWebServerFactoryAutoConfiguration;
+import org.springframework.boot.autoconfigure.web.reactive.WebFluxAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.web.embedded.netty.NettyReactiveWebServerFactory;
 import org.springframework.boot.web.embedded.tomcat.TomcatServletWebServerFactory;
@@ -98,16 +101,27 @@ class ForwardingCheckTest {
 
     @ParameterizedTest
     @CsvSource(textBlock = """
-            false, server.forward-headers-strategy=framework
-            true,  server.forward-headers-strategy=framework
-            true,  spring.main.cloud-platform=kubernetes
+            mvc,               server.forward-headers-strategy=framework
+            mvc,               spring.main.cloud-platform=kubernetes
+            webflux,           server.forward-headers-strategy=framework
+            webflux,           spring.main.cloud-platform=kubernetes
+            webflux on tomcat, spring.main.cloud-platform=kubernetes
             """)
-    void withTrustedProxiesNoHeaderGivesAClientANewBucket(boolean webFlux, String setting) {
+    void withTrustedProxiesNoHeaderGivesAClientANewBucket(String stack, String setting) {
         for (String proxy : List.of("127.0.0.1", "10.0.0.1")) {
             WebApp app = WebApp.of(Once.class)
                     .withAutoConfiguration(EmbeddedWebServerFactoryCustomizerAutoConfiguration.class)
                     .with(setting, "guard.rate-limit.trusted-proxies=" + proxy);
-            try (WebApp started = (webFlux ? app.onWebFlux() : app).start()) {
+            if (stack.equals("webflux")) {
+                app.onWebFlux();
+            } else if (stack.equals("webflux on tomcat")) {
+                app.withAutoConfiguration(
+                                ReactiveWebServerFactoryAutoConfiguration.class,
+                                HttpHandlerAutoConfiguration.class,
+                                WebFluxAutoConfiguration.class)
+                        .with("spring.main.web-application-type=reactive");
+            }
+            try (WebApp started = app.start()) {
                 assertThat(status(started, "192.0.2.1, 198.51.100.1", "192.0.2.1"))
                         .isEqualTo(200);
                 assertThat(status(started, "192.0.2.2, 198.51.100.1", "192.0.2.2"))
@@ -115,6 +129,10 @@ class ForwardingCheckTest {
                 // Only a listed proxy can say that this is another client.
                 assertThat(status(started, "198.51.100.2", "192.0.2.1"))
                         .isEqualTo(proxy.equals("127.0.0.1") ? 200 : 429);
+                // Tomcat by itself would take a client with a private address for one more proxy.
+                status(started, "192.0.2.3, 192.168.0.7", "192.0.2.3");
+                assertThat(status(started, "192.0.2.4, 192.168.0.7", "192.0.2.4"))
+                        .isEqualTo(429);
             }
         }
     }

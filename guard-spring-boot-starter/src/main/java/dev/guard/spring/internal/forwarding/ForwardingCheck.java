@@ -1,4 +1,4 @@
-package dev.guard.spring.internal.expression;
+package dev.guard.spring.internal.forwarding;
 
 import dev.guard.spring.internal.Gateways;
 import dev.guard.spring.internal.SetupCheck;
@@ -37,7 +37,7 @@ public final class ForwardingCheck implements SetupCheck {
     private volatile boolean hasRun;
     private volatile boolean believesAnyone;
 
-    ForwardingCheck(ConfigurableApplicationContext context, boolean trustsProxies) {
+    public ForwardingCheck(ConfigurableApplicationContext context, boolean trustsProxies) {
         this.context = context;
         this.trustsProxies = trustsProxies;
         this.binder = Binder.get(context.getEnvironment());
@@ -45,7 +45,7 @@ public final class ForwardingCheck implements SetupCheck {
     }
 
     /** Notes that an expression reads {@code ip}. A lazy bean's may be seen only after the check has run. */
-    void ipIsRead() {
+    public void ipIsRead() {
         readsIp = true;
         if (hasRun) {
             run();
