@@ -469,6 +469,8 @@ class LostWritesTest {
                 pool.set(toPromoted);
                 recover();
                 sessions.kick("ann");
+                promoted.restart();
+                recover();
 
                 pool.set(transport);
                 await().during(Duration.ofSeconds(1)).until(() -> {

@@ -51,7 +51,7 @@ final class Master {
             ScriptRunner redis,
             Journal journal,
             Replays replays,
-            FormerServer former,
+            FormerServers former,
             BooleanSupplier expectsFlushes) {}
 
     private final Node node;
@@ -166,7 +166,7 @@ final class Master {
                 Long.toString(loss == null ? node.journal().position() : loss.position),
                 loss == null ? "0" : "1",
                 Long.toString(knownNodes),
-                node.former().id());
+                String.join(" ", node.former().ids()));
         return node.redis().submit(POLL, keys, args).thenCompose(reply -> take(reply, connections, stepsLeft - 1));
     }
 

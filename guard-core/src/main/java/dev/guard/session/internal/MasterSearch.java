@@ -140,7 +140,7 @@ final class MasterSearch {
             return null;
         }
         String name = answer.join().server();
-        return name.equals(node.former().id()) ? null : name;
+        return node.former().ids().contains(name) ? null : name;
     }
 
     private static CompletableFuture<Void> settled(Stream<? extends CompletableFuture<?>> calls) {

@@ -38,7 +38,7 @@ final class Recovery {
     private Recovery(Backend backend, ScriptRunner redis) {
         this.redis = redis;
         this.journal = new Journal(backend.observer(), System::nanoTime);
-        FormerServer former = new FormerServer();
+        FormerServers former = new FormerServers();
         this.replays = new Replays(redis, journal, former, backend.observer());
         Master.Node node = new Master.Node(RandomIds.next(), redis, journal, replays, former, backend::expectsFlushes);
         this.masters = new MasterSearch(node, backend.keyPrefix());

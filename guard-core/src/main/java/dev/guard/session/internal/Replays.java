@@ -31,7 +31,7 @@ final class Replays {
 
     private final ScriptRunner redis;
     private final Journal journal;
-    private final FormerServer former;
+    private final FormerServers former;
     private final Observer observer;
     private final AtomicLong asked = new AtomicLong();
 
@@ -39,7 +39,7 @@ final class Replays {
     private final AtomicReference<CompletableFuture<Boolean>> lastAttempt =
             new AtomicReference<>(CompletableFuture.completedFuture(true));
 
-    Replays(ScriptRunner redis, Journal journal, FormerServer former, Observer observer) {
+    Replays(ScriptRunner redis, Journal journal, FormerServers former, Observer observer) {
         this.redis = redis;
         this.journal = journal;
         this.former = former;
@@ -60,7 +60,7 @@ final class Replays {
     CompletableFuture<Boolean> send(Change change) {
         return redis.submit(REPLAY, List.of(change.key()), change.args()).handle((reply, failure) -> {
             if (failure == null) {
-                if (reply.server().equals(former.id())) {
+                if (former.ids().contains(reply.server())) {
                     return false;
                 }
                 observer.journalReplayed(1);

@@ -6,9 +6,9 @@
 --        the node's marker: "<serial of its last poll> <how much of its journal the master had then>"
 -- args   the node's id; the server that it knows, or empty at first; the last serial that it knows to be written;
 --        this poll's serial and position in the journal; 1 if it has still to replay; how many nodes it has seen;
---        a server that must not answer (see FormerServer.java), or empty
+--        the servers that must not answer (see FormerServers.java), with spaces between them
 -- Reply  the server; 1 if nothing was lost; the marker's serial and position; 1 in a pause; the nodes in the roster.
---        Empty from the server that must not answer
+--        Empty from a server that must not answer
 
 -- Within these bounds, a pause lasts until each node of the surviving roster has replayed. The roster may be lost
 -- too, so it also lasts until as many nodes have replayed as there were before. The lower bound gives a node
@@ -65,9 +65,9 @@ end
 
 function run(keys, args)
   local pause, roster, marker = keys[1], keys[2], keys[3]
-  local node, known_server, known_serial, serial, position, is_behind, nodes, former_server = unpack(args)
+  local node, known_server, known_serial, serial, position, is_behind, nodes, former_servers = unpack(args)
   local server = server_id()
-  if server == former_server then
+  if string.find(former_servers, server, 1, true) then
     return {}
   end
   local found_serial, found_position = string.match(redis.call('GET', marker) or '0 0', '(%d+) (%d+)')
