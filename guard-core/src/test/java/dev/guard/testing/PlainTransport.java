@@ -1,16 +1,16 @@
 package dev.guard.testing;
-import java.util.concurrent.atomic.AtomicLong;
-import io.lettuce.core.RedisConnectionStateListener;
-import io.lettuce.core.RedisChannelHandler;
 
 import dev.guard.internal.redis.RedisTransport;
 import dev.guard.internal.redis.Script;
 import io.lettuce.core.GetExArgs;
+import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** One Lettuce connection to a standalone server, for tests that have no Spring. */
 public final class PlainTransport implements RedisTransport {

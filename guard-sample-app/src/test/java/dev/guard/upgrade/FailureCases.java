@@ -30,7 +30,8 @@ final class FailureCases {
         String caller = newName();
         assertThat(tries(old.as(caller), false, false)).containsOnly("HTTP 401");
 
-        return current -> assertThat(tries(current.as(caller), false, true)).containsExactly("HTTP 401", "rate_limited");
+        return current ->
+                assertThat(tries(current.as(caller), false, true)).containsExactly("HTTP 401", "rate_limited");
     }
 
     static Afterwards aSuccessClearsEarlierFailuresForGood(Node old) {

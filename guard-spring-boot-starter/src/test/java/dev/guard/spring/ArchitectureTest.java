@@ -139,7 +139,8 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage(
                         "org.springframework..reactive..",
-                        "org.springframework.web.server..", "org.springframework.security.web.server..",
+                        "org.springframework.web.server..",
+                        "org.springframework.security.web.server..",
                         "reactor.netty.http.server..")
                 .check(GUARD);
     }

@@ -77,10 +77,12 @@ final class Meters implements Observer {
 
     @Override
     public void journalDropped(String kind) {
-        dropped.computeIfAbsent(kind, absent -> Counter.builder("guard.journal.dropped")
-                        .description("Changes that the journal had no room to keep")
-                        .tag("kind", kind)
-                        .register(registry))
+        dropped.computeIfAbsent(
+                        kind,
+                        absent -> Counter.builder("guard.journal.dropped")
+                                .description("Changes that the journal had no room to keep")
+                                .tag("kind", kind)
+                                .register(registry))
                 .increment();
     }
 

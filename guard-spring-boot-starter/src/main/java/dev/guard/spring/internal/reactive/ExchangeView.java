@@ -1,11 +1,4 @@
 package dev.guard.spring.internal.reactive;
-import org.springframework.web.server.session.CookieWebSessionIdResolver;
-import org.springframework.web.server.session.DefaultWebSessionManager;
-import org.springframework.web.server.session.WebSessionIdResolver;
-import org.springframework.web.server.adapter.WebHttpHandlerBuilder;
-import org.springframework.context.ApplicationContext;
-import dev.guard.spring.internal.request.SentArguments;
-import org.springframework.http.server.PathContainer;
 
 import dev.guard.GuardException;
 import dev.guard.Refusal;
@@ -14,6 +7,7 @@ import dev.guard.spring.internal.aop.CurrentRequest;
 import dev.guard.spring.internal.request.Principals;
 import dev.guard.spring.internal.request.RequestView;
 import dev.guard.spring.internal.request.RoutedPath;
+import dev.guard.spring.internal.request.SentArguments;
 import java.security.Principal;
 import java.util.Locale;
 import java.util.Map;
@@ -21,10 +15,16 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
+import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.LinkedCaseInsensitiveMap;
 import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.adapter.WebHttpHandlerBuilder;
+import org.springframework.web.server.session.CookieWebSessionIdResolver;
+import org.springframework.web.server.session.DefaultWebSessionManager;
+import org.springframework.web.server.session.WebSessionIdResolver;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -148,7 +148,9 @@ public final class ExchangeView implements RequestView {
 
     @Override
     public Optional<String> sessionId() {
-        return sessionIds().resolveSessionIds(exchange).stream().filter(id -> !id.isBlank()).findFirst();
+        return sessionIds().resolveSessionIds(exchange).stream()
+                .filter(id -> !id.isBlank())
+                .findFirst();
     }
 
     /** The application's way to find the id, such as a cookie of another name. The session itself is not loaded. */

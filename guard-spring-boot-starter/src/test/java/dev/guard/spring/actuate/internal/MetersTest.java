@@ -126,7 +126,10 @@ class MetersTest {
             }
             assertThat(meters.get("guard.journal.changes").gauge().value()).isEqualTo(256);
             assertThat(meters.get("guard.journal.bytes").gauge().value()).isBetween(100_000.0, 200_000.0);
-            assertThat(meters.get("guard.journal.dropped").tag("kind", "replacement").counter().count())
+            assertThat(meters.get("guard.journal.dropped")
+                            .tag("kind", "replacement")
+                            .counter()
+                            .count())
                     .isEqualTo(4);
             Counter replayed = meters.get("guard.journal.replayed").counter();
             assertThat(replayed.count()).isZero();

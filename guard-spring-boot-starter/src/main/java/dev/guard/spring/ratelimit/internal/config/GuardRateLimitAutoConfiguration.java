@@ -1,6 +1,4 @@
 package dev.guard.spring.ratelimit.internal.config;
-import dev.guard.spring.internal.aop.config.EndingsConfiguration;
-import dev.guard.spring.internal.aop.ResultJudge;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.ratelimit.AsyncTokenBuckets;
@@ -11,6 +9,8 @@ import dev.guard.spring.internal.OwnBeanCheck;
 import dev.guard.spring.internal.RouteProtection;
 import dev.guard.spring.internal.SetupMistakes;
 import dev.guard.spring.internal.aop.ProxyCreatorRegistrar;
+import dev.guard.spring.internal.aop.ResultJudge;
+import dev.guard.spring.internal.aop.config.EndingsConfiguration;
 import dev.guard.spring.internal.expression.KeyExpressions;
 import dev.guard.spring.internal.servlet.RequestChecksConfiguration;
 import dev.guard.spring.ratelimit.LimitResolver;

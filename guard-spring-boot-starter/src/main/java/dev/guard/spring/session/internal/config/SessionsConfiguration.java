@@ -1,7 +1,4 @@
 package dev.guard.spring.session.internal.config;
-import dev.guard.spring.internal.aop.CurrentRequest;
-import dev.guard.spring.internal.aop.CallNotes;
-import java.util.concurrent.CompletableFuture;
 
 import dev.guard.internal.redis.Backend;
 import dev.guard.session.AsyncSessions;
@@ -13,11 +10,14 @@ import dev.guard.session.internal.ServiceTokens;
 import dev.guard.session.internal.SessionListener;
 import dev.guard.session.internal.StoredSessions;
 import dev.guard.spring.internal.SetupMistakes;
+import dev.guard.spring.internal.aop.CallNotes;
+import dev.guard.spring.internal.aop.CurrentRequest;
 import dev.guard.spring.session.internal.AuthSettings;
 import dev.guard.spring.session.internal.GuardAuthProperties;
 import dev.guard.spring.session.internal.SessionEngine;
 import dev.guard.spring.session.internal.SessionProperties;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
