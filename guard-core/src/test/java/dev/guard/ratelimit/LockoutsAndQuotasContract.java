@@ -93,6 +93,19 @@ public abstract class LockoutsAndQuotasContract {
                 .hasSize(5);
     }
 
+    /** A realm has keys and a script of its own, which must suit every topology. {@link RealmsTest} has the rules. */
+    @Test
+    void aLockHoldsInANamedRealmUntilItIsReset() {
+        TokenBuckets shop = viewOf(new Limiter(store.node(clock), null, 1000, ZoneId.of("UTC"), "shop"));
+        List<Charge> stacked = List.of(Charge.of("a", TRIES), Charge.of("b", DAILY));
+
+        shop.succeeded(shop.tryAcquire(stacked).orThrow());
+        assertThat(IntStream.range(0, 6).filter(i -> shop.tryAcquire("a", TRIES).allowed()))
+                .hasSize(5);
+        shop.reset("a");
+        assertThat(shop.tryAcquire(stacked).allowed()).isTrue();
+    }
+
     @Test
     void theLastTokenLocksTheBucketAndRefusedCallsDoNotLengthenTheLock() {
         admitted(4, TRIES);

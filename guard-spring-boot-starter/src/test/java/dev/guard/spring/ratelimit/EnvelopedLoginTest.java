@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,11 +31,14 @@ import org.springframework.context.MessageSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.support.StaticMessageSource;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** An application that answers its errors with status 200, on a servlet node and a WebFlux node, with no outage policy set. */
 class EnvelopedLoginTest {
@@ -111,6 +116,50 @@ class EnvelopedLoginTest {
         void search() {}
     }
 
+    /** Logins that find no account for a wrong password, and some that have nothing to return for a right one. */
+    @RestController
+    @RateLimiter(
+            name = "finds",
+            key = "#{header['User']}",
+            capacity = 2,
+            rate = 2,
+            period = "1h",
+            resetOnSuccess = true)
+    static class Finders {
+        @PostMapping("/null/{password}")
+        LoginForm nullable(@PathVariable String password) {
+            return password.equals("right") ? new LoginForm("ann", "") : null;
+        }
+
+        @PostMapping("/optional/{password}")
+        Optional<LoginForm> optional(@PathVariable String password) {
+            return Optional.ofNullable(nullable(password));
+        }
+
+        @PostMapping("/mono/{password}")
+        Mono<LoginForm> mono(@PathVariable String password) {
+            return Mono.justOrEmpty(nullable(password));
+        }
+
+        @PostMapping("/void")
+        void nothing() {}
+
+        @PostMapping("/mono-void")
+        Mono<Void> nothingLater() {
+            return Mono.empty();
+        }
+
+        @PostMapping("/flux")
+        Flux<LoginForm> noneOfMany() {
+            return Flux.empty();
+        }
+
+        @PostMapping("/entity")
+        ResponseEntity<String> statusAlone() {
+            return ResponseEntity.ok().build();
+        }
+    }
+
     static class Beans {
         @Bean
         FailureDetector failures() {
@@ -127,7 +176,7 @@ class EnvelopedLoginTest {
 
     /** In its zone it is about noon, so that no day ends during a test. */
     private static WebApp node() {
-        return WebApp.of(BackOffice.class, Beans.class)
+        return WebApp.of(BackOffice.class, Finders.class, Beans.class)
                 .withRedis(redis, "guard:")
                 .with(
                         "guard.redis.timeout=2s",
@@ -241,6 +290,32 @@ class EnvelopedLoginTest {
             assertThat(Stream.of("right", "wrong", "wrong", "wrong", "right", "right"))
                     .map(captcha -> outcome(node.http().post(route + node.port() + "/" + captcha)))
                     .containsExactly("500", "HTTP 400", "HTTP 400", "HTTP 400", "500", "rate_limited");
+        }
+    }
+
+    private static List<Integer> statusesOfANewUser(WebApp node, String... paths) {
+        Http user = node.http().header("User", UUID.randomUUID().toString());
+        return Stream.of(paths).map(path -> user.post(path).status()).toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/null/", "/optional/", "/mono/"})
+    void aLoginThatFindsNobodyHasFailed(String route) {
+        String right = route + "right";
+        String wrong = route + "wrong";
+
+        assertThat(nodes)
+                .map(node -> statusesOfANewUser(node, wrong, right, wrong, wrong, right))
+                .containsOnly(List.of(200, 200, 200, 200, 429));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/void", "/mono-void", "/flux", "/entity"})
+    void oneThatPromisesNoValueHasNot(String path) {
+        for (WebApp node : nodes) {
+            String user = UUID.randomUUID().toString();
+            assertThat(node.http().header("User", user).post(path).status()).isEqualTo(200);
+            await().until(() -> node.bean(NamedLimits.class).peek("finds", user).remaining() == 2);
         }
     }
 

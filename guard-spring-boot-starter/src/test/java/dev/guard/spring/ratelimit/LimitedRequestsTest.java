@@ -183,9 +183,9 @@ class LimitedRequestsTest {
 
     @Test
     void anErrorStatusCountsAsAFailure() {
-        assertThat(Stream.of(200, 302, 204, 401, 500, 200)
+        assertThat(Stream.of(200, 304, 204, 401, 500, 200)
                         .map(status -> http.get("/status/" + status).status()))
-                .containsExactly(200, 302, 204, 401, 500, 429);
+                .containsExactly(200, 304, 204, 401, 500, 429);
     }
 
     @Test

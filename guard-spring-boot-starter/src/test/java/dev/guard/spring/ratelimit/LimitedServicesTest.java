@@ -210,8 +210,9 @@ class LimitedServicesTest {
     @Test
     void aFutureIsRefundedOnceItSucceeds() {
         withReports((reports, limits) -> {
-            CompletableFuture<String> failing = reports.verifyLater(new CompletableFuture<>());
-            CompletableFuture<String> succeeding = reports.verifyLater(new CompletableFuture<>());
+            CompletableFuture<String> failing = new CompletableFuture<>();
+            CompletableFuture<String> succeeding = new CompletableFuture<>();
+            assertThat(Stream.of(failing, succeeding).map(reports::verifyLater)).noneMatch(CompletableFuture::isDone);
             assertThat(limits.peek("later", "").remaining()).isZero();
 
             failing.completeExceptionally(new IllegalArgumentException());

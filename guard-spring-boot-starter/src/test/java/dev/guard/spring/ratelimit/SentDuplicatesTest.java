@@ -38,6 +38,7 @@ import org.springframework.http.converter.HttpMessageConverter;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.web.bind.annotation.ControllerAdvice;
+import org.springframework.web.bind.annotation.ModelAttribute;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -86,7 +87,7 @@ class SentDuplicatesTest {
 
     /** Made from a parameter's text, as Spring Data makes an entity of its id. */
     public static class Row extends Order {
-        public Row(String id) {}
+        public Row(String text) {}
     }
 
     /** The application's own resolver makes it from a header. */
@@ -345,6 +346,14 @@ class SentDuplicatesTest {
         }
 
         @RejectDuplicates(within = "1h")
+        @PostMapping("/row")
+        void row(Row row) {}
+
+        @RejectDuplicates(within = "1h")
+        @PostMapping("/named-row")
+        void namedRow(@ModelAttribute("id") Row row) {}
+
+        @RejectDuplicates(within = "1h")
         @PostMapping("/file")
         byte[] file(@RequestParam MultipartFile file) throws IOException {
             return file.getBytes();
@@ -452,6 +461,13 @@ class SentDuplicatesTest {
         @ValueSource(strings = {"/file", "/part", "/attachment", "/request"})
         void anUploadComparesByItsNameAndContent(String path) {
             uploadsCompareByNameAndContent(path);
+        }
+
+        @ParameterizedTest
+        @ValueSource(strings = {"/row?row=", "/named-row?id="})
+        void aFormThatIsConvertedFromOneParameterComparesByIt(String start) {
+            assertThat(statuses(http.post(start + 1), http.post(start + 2), http.post(start + 1)))
+                    .containsExactly(200, 200, 409);
         }
 
         @Test

@@ -83,7 +83,8 @@ public final class CallOutcome {
             return false;
         }
         return switch (transaction) {
-            case NONE -> work.isFailure() && !notes.committed && !notes.gateSold;
+            case NONE ->
+                work.isFailure() && !notes.committed && !notes.gateSold && !Errors.lostTheDatabase(work.error());
             case OPEN -> work.isFailure();
             case ROLLED_BACK -> decisive().isFailure();
             case COMMITTED -> false;

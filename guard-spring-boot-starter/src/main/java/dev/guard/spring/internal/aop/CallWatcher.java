@@ -81,7 +81,7 @@ public final class CallWatcher {
             Throwable error = end.error();
             Ending ending = error != null
                     ? Ending.threw(error)
-                    : judge.judge(end.result(), end.status(), interest, () -> end.handlerIs(ResultShapes::namesViews));
+                    : judge.judge(end.result(), end.status(), interest, end::handlerIs);
             listener.accept(new CallOutcome(ending, ending, false, State.NONE, notes, notes.login));
         });
     }
@@ -176,7 +176,7 @@ public final class CallWatcher {
 
     private Ending judge(@Nullable Object result) {
         int status = hadErrorStatus ? Answer.OK : response.status();
-        Ending ending = judge.judge(result, status, interest, () -> ResultShapes.namesViews(method, beanClass));
+        Ending ending = judge.judge(result, status, interest, test -> test.test(method, beanClass));
         return hadErrorStatus && !ending.isFailure() ? Ending.of(Kind.IN_DOUBT) : ending;
     }
 

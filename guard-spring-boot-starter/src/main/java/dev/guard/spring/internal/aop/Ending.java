@@ -14,9 +14,9 @@ record Ending(Kind kind, @Nullable Throwable error) {
         RETURNED,
         /** It gave a result that the application's detector has passed. */
         PASSED,
-        /** It gave an envelope, a redirect or the like, and there is no detector to read it. */
+        /** It gave an envelope, a redirect, null or the like, which no detector has read. */
         UNREADABLE,
-        /** It timed out, or its result could not be judged. */
+        /** It timed out or lost a connection, or its result could not be judged. */
         IN_DOUBT,
         /** Its end will not be seen, because its subscriber or its request has stopped waiting. */
         ABANDONED,
@@ -31,7 +31,7 @@ record Ending(Kind kind, @Nullable Throwable error) {
     }
 
     static Ending threw(Throwable error) {
-        return new Ending(Errors.isGivingUp(error) ? Kind.IN_DOUBT : Kind.FAILED, error);
+        return new Ending(Errors.leavesInDoubt(error) ? Kind.IN_DOUBT : Kind.FAILED, error);
     }
 
     boolean isSuccess() {

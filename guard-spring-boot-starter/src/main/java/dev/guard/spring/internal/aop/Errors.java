@@ -4,78 +4,87 @@ import dev.guard.GuardException;
 import dev.guard.Refusal;
 import dev.guard.internal.support.Causes;
 import dev.guard.internal.support.MissedPoll;
-import java.io.InterruptedIOException;
-import java.net.ConnectException;
-import java.net.NoRouteToHostException;
-import java.net.UnknownHostException;
+import dev.guard.spring.internal.Supertypes;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
-import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.TransactionException;
 
 /** Says what an error means for the call that it ended. Causes count, since applications and frameworks wrap errors. */
 public final class Errors {
-    /** By name, since their libraries are optional. */
+    /** By name, since some of their libraries are optional. */
     private static final Set<String> NO_CONNECTION = Set.of(
+            "java.net.ConnectException",
+            "java.net.NoRouteToHostException",
+            "java.net.UnknownHostException",
             "java.net.http.HttpConnectTimeoutException",
             "org.apache.hc.client5.http.ConnectTimeoutException",
             "org.apache.http.conn.ConnectTimeoutException",
             "org.springframework.jdbc.CannotGetJdbcConnectionException",
-            "org.springframework.data.redis.RedisConnectionFailureException");
+            "org.springframework.data.redis.RedisConnectionFailureException",
+            "org.springframework.transaction.CannotCreateTransactionException");
 
-    private static final Set<String> TIMEOUTS = Set.of(
+    private static final Set<String> STOPPED_WAITING = Set.of(
+            "java.io.InterruptedIOException",
+            "java.lang.InterruptedException",
             "java.net.http.HttpTimeoutException",
             "java.sql.SQLTimeoutException",
+            "java.util.concurrent.CancellationException",
+            "java.util.concurrent.TimeoutException",
             "io.netty.handler.timeout.TimeoutException",
             "org.springframework.dao.QueryTimeoutException");
 
+    private static final Set<String> BROKEN_CONNECTION = Set.of(
+            "java.net.SocketException",
+            "org.apache.hc.core5.http.NoHttpResponseException",
+            "org.apache.http.NoHttpResponseException",
+            "reactor.netty.http.client.PrematureCloseException");
+
     private Errors() {}
 
-    /** Whether it only says that someone stopped waiting. The work may still have had its effect. */
-    static boolean isGivingUp(Throwable error) {
-        return !neverConnected(error)
-                && Causes.of(error)
-                        .anyMatch(cause -> cause instanceof TimeoutException
-                                || cause instanceof CancellationException
-                                || cause instanceof InterruptedException
-                                || cause instanceof InterruptedIOException
-                                || isOneOf(TIMEOUTS, cause));
+    /** Whether it only says that an answer never came. The other side may have done the work all the same. */
+    static boolean leavesInDoubt(Throwable error) {
+        return (has(STOPPED_WAITING, error) && !neverConnected(error))
+                || (has(BROKEN_CONNECTION, error) && !isFailureToConnect(error));
     }
 
     /** A pool may hand out a connection to a database that has just gone down, so a broken one counts too. */
     static boolean isFailureToConnect(@Nullable Throwable error) {
-        return error != null
-                && (neverConnected(error)
-                        || isRefusal(error, refusal -> refusal == Refusal.STORE_UNAVAILABLE)
-                        || (!isGivingUp(error) && Causes.of(error).anyMatch(Errors::isBrokenSqlConnection)));
+        return neverConnected(error) || isStoreUnavailable(error) || lostTheDatabase(error);
     }
 
-    private static boolean neverConnected(Throwable error) {
+    /**
+     * Whether a connection to a database broke while it was in use. A transaction on it rolls back, but a statement in
+     * auto-commit may stand. SQL state 08 is the standard's for connections, and 57P is PostgreSQL's for a shutdown.
+     */
+    static boolean lostTheDatabase(@Nullable Throwable error) {
         return Causes.of(error)
-                .anyMatch(cause -> cause instanceof ConnectException
-                        || cause instanceof NoRouteToHostException
-                        || cause instanceof UnknownHostException
-                        || cause instanceof CannotCreateTransactionException
-                        || isOneOf(NO_CONNECTION, cause));
+                        .map(Errors::sqlStateOf)
+                        .anyMatch(state -> state.startsWith("08") || state.startsWith("57P"))
+                && !has(STOPPED_WAITING, error)
+                && !neverConnected(error)
+                && !isStoreUnavailable(error);
     }
 
-    /** Class 08 is the standard's for connections, and 57P PostgreSQL's for a shutdown. A pool's timeout has no state. */
-    private static boolean isBrokenSqlConnection(Throwable error) {
-        if (!(error instanceof SQLException sql)) {
-            return false;
-        }
-        String state = sql.getSQLState();
-        return state == null
-                ? sql instanceof SQLTransientConnectionException
-                : state.startsWith("08") || state.startsWith("57P");
+    /** SQL state 08001 says that no connection could be made. A pool that has none to give names no state. */
+    private static boolean neverConnected(@Nullable Throwable error) {
+        return has(NO_CONNECTION, error)
+                || Causes.of(error)
+                        .anyMatch(cause -> sqlStateOf(cause).equals("08001")
+                                || (cause instanceof SQLTransientConnectionException
+                                        && sqlStateOf(cause).isEmpty()));
+    }
+
+    private static String sqlStateOf(Throwable error) {
+        return error instanceof SQLException sql ? Objects.requireNonNullElse(sql.getSQLState(), "") : "";
+    }
+
+    private static boolean isStoreUnavailable(@Nullable Throwable error) {
+        return isRefusal(error, refusal -> refusal == Refusal.STORE_UNAVAILABLE);
     }
 
     static boolean isDatabaseError(@Nullable Throwable error) {
@@ -108,8 +117,7 @@ public final class Errors {
                 .isPresent();
     }
 
-    private static boolean isOneOf(Set<String> classNames, Throwable error) {
-        return Stream.<Class<?>>iterate(error.getClass(), Objects::nonNull, Class::getSuperclass)
-                .anyMatch(type -> classNames.contains(type.getName()));
+    private static boolean has(Set<String> classNames, @Nullable Throwable error) {
+        return Causes.of(error).anyMatch(cause -> Supertypes.isOneOf(classNames, cause.getClass()));
     }
 }

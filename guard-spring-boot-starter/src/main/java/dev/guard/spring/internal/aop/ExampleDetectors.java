@@ -1,6 +1,7 @@
 package dev.guard.spring.internal.aop;
 
 import java.lang.reflect.Method;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,7 +22,7 @@ final class ExampleDetectors {
                         .map(code -> isNotOk("r." + code.getName() + "()", code.getReturnType())))
                 .or(() -> Optional.ofNullable(ReflectionUtils.findField(type, "code"))
                         .map(code -> isNotOk("r.code", code.getType())))
-                .orElse("!r.success");
+                .orElse(Map.class.isAssignableFrom(type) ? isNotOk("r.get(\"code\")", Object.class) : "!r.success");
         return "result instanceof " + type.getSimpleName() + wildcards + " r && " + test;
     }
 

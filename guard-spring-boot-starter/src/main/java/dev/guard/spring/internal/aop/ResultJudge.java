@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
-import java.util.function.BooleanSupplier;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -54,9 +54,13 @@ public final class ResultJudge {
      * Judges a result that does not end later.
      *
      * @param responseStatus what the method may have set on the response itself
-     * @param namesViews whether text is the name of a view
+     * @param methodIs tests the method that gave the result, and the class of its bean
      */
-    Ending judge(@Nullable Object result, int responseStatus, Interest interest, BooleanSupplier namesViews) {
+    Ending judge(
+            @Nullable Object result,
+            int responseStatus,
+            Interest interest,
+            Predicate<BiPredicate<Method, Class<?>>> methodIs) {
         Answer answer = read(result);
         int status = Math.max(answer.status(), responseStatus);
         Object content = answer.content();
@@ -67,13 +71,19 @@ public final class ResultJudge {
         } else if (content != null && ResultShapes.isKotlinFailure(content)) {
             return Ending.of(Kind.REPORTED_FAILURE);
         } else if (content != null && detector.get().isPresent()) {
-            return Ending.of(askDetector(content));
+            Kind verdict = askDetector(content);
+            // A detector that was written for one envelope passes any other, and must not open a lock by that.
+            boolean overlooked =
+                    verdict == Kind.PASSED && interest == Interest.SUCCESS && ResultShapes.hasCode500(content);
+            return Ending.of(overlooked ? Kind.IN_DOUBT : verdict);
         }
+        boolean nothing = status == Answer.OK && (result == null || (result instanceof Optional && content == null));
         boolean unreadable = interest == Interest.SUCCESS
                 && (Answer.isRedirect(status)
                         || answer.mayHideAFailure()
                         || (content != null && ResultShapes.mayReportAFailure(content))
-                        || (result instanceof CharSequence && namesViews.getAsBoolean()));
+                        || (result instanceof CharSequence && methodIs.test(ResultShapes::namesViews))
+                        || (nothing && methodIs.test(ResultShapes::promisesAValue)));
         return Ending.of(unreadable ? Kind.UNREADABLE : Kind.RETURNED);
     }
 
@@ -153,7 +163,7 @@ public final class ResultJudge {
         return new SetupException(
                 where + " must know whether a call has failed, but the method returns " + result
                         + ", which Guard cannot read.",
-                "Add a bean that says which results are failures, such as: @Bean FailureDetector failureDetector() {"
+                "Add one dev.guard.spring.FailureDetector that knows all such results. For this one: @Bean FailureDetector failureDetector() {"
                         + " return result -> " + test + "; }");
     }
 }

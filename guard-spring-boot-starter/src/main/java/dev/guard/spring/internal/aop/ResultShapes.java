@@ -1,5 +1,8 @@
 package dev.guard.spring.internal.aop;
 
+import static dev.guard.spring.internal.Supertypes.isOneOf;
+
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Collections;
@@ -11,9 +14,12 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
+import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ReflectionUtils;
@@ -23,9 +29,7 @@ final class ResultShapes {
     private static final Set<String> VERDICTS = Set.of("code", "success");
     private static final Set<String> CONTENTS = Set.of("message", "msg", "data");
 
-    /** A map with more entries holds data, and is not worth reading through. */
-    private static final int LARGEST_ENVELOPE = 64;
-
+    private static final Pattern FAILURE_FACTORY = Pattern.compile("error|fail|failed|failure");
     private static final Pattern GETTER = Pattern.compile("^(get|is)(?=[A-Z])");
     private static final Pattern JSON_VERDICT = Pattern.compile("\"(code|success)\"\\s*:");
 
@@ -34,6 +38,13 @@ final class ResultShapes {
             "org.springframework.http.HttpEntity",
             "org.springframework.web.context.request.async.DeferredResult",
             "org.springframework.web.context.request.async.WebAsyncTask");
+
+    private static final Set<String> NO_VALUE = Set.of(
+            "void",
+            "java.lang.Void",
+            "kotlin.Unit",
+            "org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter",
+            "org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody");
 
     private static final Set<String> VIEWS = Set.of(
             "org.springframework.web.servlet.ModelAndView",
@@ -47,7 +58,8 @@ final class ResultShapes {
     private static final ClassValue<Boolean> IS_ENVELOPE = new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-            return !type.getName().startsWith("java.") && namesAnEnvelope(propertiesOf(type));
+            return !type.getName().startsWith("java.")
+                    && (namesAnEnvelope(propertiesOf(type)) || isAMapForFailures(type));
         }
     };
 
@@ -55,10 +67,20 @@ final class ResultShapes {
 
     /** The declared type of what a method gives in the end, inside any future, publisher or entity. */
     static Class<?> declaredBy(Method method, Class<?> beanClass) {
+        return declaredInside(ResultShapes::holdsAValue, method, beanClass);
+    }
+
+    /** Whether the method declares one value, so that null or an empty result is a way to say that it found none. */
+    static boolean promisesAValue(Method method, Class<?> beanClass) {
+        Class<?> type = declaredInside(holder -> holdsAValue(holder) && !holdsMany(holder), method, beanClass);
+        return type != Object.class && !holdsAValue(type) && !isOneOf(NO_VALUE, type);
+    }
+
+    private static Class<?> declaredInside(Predicate<Class<?>> holders, Method method, Class<?> beanClass) {
         // A parameter, unlike the method, knows what a suspend function returns.
         MethodParameter result = new MethodParameter(method, -1).withContainingClass(beanClass);
         ResolvableType type = ResolvableType.forMethodParameter(result);
-        while (holdsAValue(type.toClass()) && type.hasGenerics()) {
+        while (holders.test(type.toClass()) && type.hasGenerics()) {
             type = type.getGeneric(0);
         }
         return type.toClass();
@@ -71,7 +93,12 @@ final class ResultShapes {
                 || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null;
     }
 
-    /** Whether it has {@code code} or {@code success} beside a message or data. */
+    private static boolean holdsMany(Class<?> type) {
+        ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(type);
+        return adapter != null && adapter.isMultiValue();
+    }
+
+    /** Whether it has {@code code} or {@code success} beside a message or data, or is a map that stands for such a type. */
     static boolean isEnvelope(Class<?> type) {
         return IS_ENVELOPE.get(type);
     }
@@ -94,13 +121,26 @@ final class ResultShapes {
     /** For a value that no declared type gave away. It does not try to read what the value says. */
     static boolean mayReportAFailure(Object value) {
         if (value instanceof Map<?, ?> map) {
-            return map.size() <= LARGEST_ENVELOPE && hasAVerdict(map);
+            return isEnvelope(map.getClass()) || hasAVerdict(map);
         } else if (value instanceof CharSequence || isOneOf(JSON_TREES, value.getClass())) {
             String text = value.toString().stripLeading();
             return text.startsWith("redirect:")
                     || (text.startsWith("{") && JSON_VERDICT.matcher(text).find());
         }
         return value.equals(false) || isEnvelope(value.getClass());
+    }
+
+    /** Applications differ on the code for a success, but in none is it 500. */
+    static boolean hasCode500(Object value) {
+        if (value instanceof Map<?, ?> map) {
+            return map.entrySet().stream().anyMatch(entry -> "code".equals(entry.getKey()) && is500(entry.getValue()));
+        }
+        Field code = isEnvelope(value.getClass()) ? ReflectionUtils.findField(value.getClass(), "code") : null;
+        return code != null && code.trySetAccessible() && is500(ReflectionUtils.getField(code, value));
+    }
+
+    private static boolean is500(@Nullable Object code) {
+        return String.valueOf(code).equals("500");
     }
 
     /** Kotlin's {@code Result} is a value class: a failure is passed bare, or in a box whose text tells it. */
@@ -127,6 +167,15 @@ final class ResultShapes {
         return !Collections.disjoint(names, VERDICTS) && !Collections.disjoint(names, CONTENTS);
     }
 
+    /** A class such as {@code AjaxResult extends HashMap} has no fields to go by, but a factory such as {@code error()}. */
+    private static boolean isAMapForFailures(Class<?> type) {
+        return Map.class.isAssignableFrom(type)
+                && Stream.of(type.getMethods())
+                        .anyMatch(method -> Modifier.isStatic(method.getModifiers())
+                                && method.getReturnType() == type
+                                && FAILURE_FACTORY.matcher(method.getName()).matches());
+    }
+
     private static Set<String> propertiesOf(Class<?> type) {
         Set<String> names = new HashSet<>();
         ReflectionUtils.doWithFields(
@@ -139,11 +188,5 @@ final class ResultShapes {
             }
         }
         return names;
-    }
-
-    private static boolean isOneOf(Set<String> classNames, Class<?> type) {
-        return classNames.contains(type.getName())
-                || Stream.concat(Stream.<Class<?>>ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
-                        .anyMatch(parent -> isOneOf(classNames, parent));
     }
 }

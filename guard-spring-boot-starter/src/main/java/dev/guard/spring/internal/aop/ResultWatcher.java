@@ -69,8 +69,7 @@ final class ResultWatcher implements EndListener {
             requestGaveUp = MvcResults.watchRequest(this).orElse(requestGaveUp);
         }
         Object watched = follow(result);
-        // A method may declare its own subclass of Callable or Mono. Nothing can stand in for that, so it stays in
-        // doubt.
+        // A method may declare its own subclass of Callable or Mono. Nothing can replace that, so it stays in doubt.
         return declaredType.get().toClass().isInstance(watched) ? watched : result;
     }
 
@@ -122,6 +121,11 @@ final class ResultWatcher implements EndListener {
         Thread caller = Thread.currentThread();
         CompletableFuture<@Nullable Object> reported = new CompletableFuture<>();
         stage.whenComplete((value, error) -> {
+            if (reported.isDone()) {
+                // The caller has ended it, as with completeOnTimeout, and the method's work may go on.
+                abandoned();
+                return;
+            }
             Supplier<@Nullable Object> report = () -> gave(error == null ? value : Futures.causeOf(error));
             CompletableFuture<@Nullable Object> told = mayReportHere(caller)
                     ? CompletableFuture.supplyAsync(report, Runnable::run)

@@ -2,6 +2,7 @@ package dev.guard.spring.internal.expression;
 
 import dev.guard.session.GuardUser;
 import dev.guard.spring.internal.SetupException;
+import dev.guard.spring.internal.Supertypes;
 import java.lang.reflect.Method;
 import java.lang.reflect.TypeVariable;
 import java.util.Arrays;
@@ -107,6 +108,6 @@ public final class UnreadArguments {
     }
 
     private static boolean is(ResolvableType type, String... names) {
-        return ValueKinds.supertypesOf(type.toClass()).map(Class::getName).anyMatch(Set.of(names)::contains);
+        return Supertypes.isOneOf(Set.of(names), type.toClass());
     }
 }

@@ -1,12 +1,12 @@
 package dev.guard.spring.internal.expression;
 
 import dev.guard.session.GuardUser;
+import dev.guard.spring.internal.Supertypes;
 import java.lang.reflect.Array;
 import java.lang.reflect.Proxy;
 import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
-import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Collection;
 import java.util.Date;
@@ -76,7 +76,7 @@ final class ValueKinds {
             boolean container = type.isArray() || isAnyOf(CONTAINERS, type);
             boolean machinery = !simple
                     && !container
-                    && supertypesOf(type)
+                    && Supertypes.of(type)
                             .map(Class::getName)
                             .anyMatch(name -> MACHINERY.stream()
                                     .anyMatch(each -> each.endsWith(".") ? name.startsWith(each) : name.equals(each)));
@@ -110,14 +110,6 @@ final class ValueKinds {
 
     static boolean isMachinery(Class<?> type) {
         return KINDS.get(type).machinery();
-    }
-
-    /** A type, and all that it extends or implements. */
-    static Stream<Class<?>> supertypesOf(Class<?> type) {
-        Stream<Class<?>> parents =
-                Stream.concat(Stream.ofNullable(type.getSuperclass()), Arrays.stream(type.getInterfaces()));
-        return Stream.concat(Stream.of(type), parents.flatMap(ValueKinds::supertypesOf))
-                .distinct();
     }
 
     /** Whether the hash code differs from one JVM to the next, whatever the content. */

@@ -1,5 +1,6 @@
 package dev.guard.spring.internal.expression;
 
+import dev.guard.spring.internal.Supertypes;
 import dev.guard.spring.internal.request.ContentDigest;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,8 +40,8 @@ final class WebArguments {
         @Override
         protected Kind computeValue(Class<?> type) {
             return new Kind(
-                    ValueKinds.supertypesOf(type).map(Class::getName).anyMatch(LEFT_OUT::contains),
-                    ValueKinds.supertypesOf(type)
+                    Supertypes.isOneOf(LEFT_OUT, type),
+                    Supertypes.of(type)
                             .flatMap(each -> GETTERS.getOrDefault(each.getName(), List.of()).stream()
                                     .map(getter -> ClassUtils.getMethod(each, getter)))
                             .toList());

@@ -4,7 +4,9 @@ import dev.guard.spring.internal.request.SentArguments;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.Conventions;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -31,10 +33,13 @@ public abstract class DuplicateInput implements SentArguments.Source {
 
     private static final String NOTHING = "";
 
-    private final HandlerMethod handler;
+    protected final HandlerMethod handler;
+    private final Predicate<MethodParameter> isForm;
 
-    protected DuplicateInput(HandlerMethod handler) {
+    /** @param isForm whether Spring's data binder fills a parameter */
+    protected DuplicateInput(HandlerMethod handler, Predicate<MethodParameter> isForm) {
         this.handler = handler;
+        this.isForm = isForm;
     }
 
     protected abstract Map<String, String> pathVariables();
@@ -44,9 +49,6 @@ public abstract class DuplicateInput implements SentArguments.Source {
 
     /** What a {@code @RequestParam} of this name is made of; empty if that is no text. */
     protected abstract List<String> parameterValues(String name);
-
-    /** Whether Spring's data binder fills this parameter. */
-    protected abstract boolean isForm(MethodParameter parameter);
 
     /** All that the data binder is offered: the query, the form's fields and the uploads. */
     protected abstract MultiValueMap<String, Object> fields();
@@ -84,9 +86,13 @@ public abstract class DuplicateInput implements SentArguments.Source {
             return values.isEmpty() ? null : values;
         }
         ModelAttribute form = parameter.getParameterAnnotation(ModelAttribute.class);
-        return isForm(parameter) && (form == null || form.binding())
-                ? FormFields.boundTo(type, fields(), headers())
-                : null;
+        if (!isForm.test(parameter) || (form != null && !form.binding())) {
+            return null;
+        }
+        String name = form == null || form.name().isEmpty()
+                ? Conventions.getVariableNameForParameter(parameter)
+                : form.name();
+        return FormFields.boundTo(type, name, fields(), headers());
     }
 
     /** The name in a parameter's annotation, or else its own. */

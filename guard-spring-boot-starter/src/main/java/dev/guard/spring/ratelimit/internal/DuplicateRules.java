@@ -82,7 +82,8 @@ public final class DuplicateRules {
     private DuplicateRule compile(MergedAnnotation<RejectDuplicates> found, Method method, Class<?> owner) {
         RejectDuplicates annotation = found.synthesize();
         String where = "@RejectDuplicates on " + owner.getName() + "." + method.getName();
-        checkItsEndIsSeen(method, where);
+        MethodRules.checkProxyCanIntercept(method, where, "Remove the modifier.");
+        ResultJudge.requireVisibleEnd(method, where);
         Function<Call, String> key = annotation.key().isBlank()
                 ? keys.callerAndArguments(method, owner, where)
                 : expressions
@@ -103,11 +104,6 @@ public final class DuplicateRules {
         } catch (IllegalArgumentException e) {
             throw new SetupException(where + " cannot work: " + e.getMessage() + ".", "Correct the annotation.", e);
         }
-    }
-
-    private void checkItsEndIsSeen(Method method, String where) {
-        MethodRules.checkProxyCanIntercept(method, where, "Remove the modifier.");
-        ResultJudge.requireVisibleEnd(method, where);
     }
 
     private Duration windowOf(RejectDuplicates annotation, String where) {

@@ -37,7 +37,9 @@ final class FormFields {
 
     private FormFields() {}
 
-    static Map<String, Object> boundTo(Class<?> form, Map<String, List<Object>> fields, Map<String, String> headers) {
+    /** @param attribute the form's own name. Spring converts a field of that name to the whole object, as an id to its row */
+    static Map<String, Object> boundTo(
+            Class<?> form, String attribute, Map<String, List<Object>> fields, Map<String, String> headers) {
         // With these, the declaration does not say what the object takes.
         if (form == Object.class || Modifier.isAbstract(form.getModifiers()) || Iterable.class.isAssignableFrom(form)) {
             return new HashMap<>(fields);
@@ -45,6 +47,7 @@ final class FormFields {
         Set<String> properties = PROPERTIES.get(form);
         Set<String> unfilled = new HashSet<>(properties);
         Map<String, Object> bound = new HashMap<>();
+        bound.put(attribute, fields.getOrDefault(attribute, List.of()));
         fields.forEach((name, values) -> STEPS.splitAsStream(name)
                 .map(FormFields::plain)
                 .filter(properties::contains)

@@ -113,10 +113,10 @@ public record MethodRules(List<Rule> rules, boolean isRequestMapping) {
 
     /** The most that any of these limits must know of a call's end. */
     static Interest needOf(List<Rule> rules) {
-        if (rules.stream().anyMatch(Rule::failuresOnly)) {
+        if (rules.stream().anyMatch(rule -> rule.limit().failuresOnly())) {
             return Interest.SUCCESS;
         }
-        return rules.stream().anyMatch(Rule::successesOnly) ? Interest.EFFECT : Interest.ADMISSION;
+        return rules.stream().anyMatch(rule -> rule.limit().successesOnly()) ? Interest.EFFECT : Interest.ADMISSION;
     }
 
     static String where(Method method, Class<?> type) {

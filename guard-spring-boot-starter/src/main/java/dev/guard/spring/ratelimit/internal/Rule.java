@@ -29,14 +29,6 @@ public record Rule(
         @Nullable KeyExpression condition,
         String message) {
 
-    public boolean failuresOnly() {
-        return limit.failuresOnly();
-    }
-
-    public boolean successesOnly() {
-        return limit.successesOnly();
-    }
-
     /** The refusal with this limit's own message, if it has one. */
     GuardException worded(GuardException refusal, Quota exceeded) {
         if (message.isBlank()) {

@@ -301,6 +301,17 @@ class CallOutcomeTest {
     }
 
     @Test
+    void aCallerThatEndsTheFutureItselfGetsNoRefundSinceTheWorkGoesOn() throws Exception {
+        open();
+        Counter.BODIES.put(key, CompletableFuture::new);
+
+        ((CompletableFuture<?>) service.buy(key)).completeExceptionally(new IllegalStateException("too slow"));
+        ((CompletableFuture<?>) service.guess(key)).complete(null);
+
+        assertThat(List.of(sold(), guessesLeft(""))).containsExactly(1L, 1L);
+    }
+
+    @Test
     void aLaterErrorThatSpendOnListsKeepsTheTokenSold() {
         open();
         assertThat(get("/buy/", () -> Mono.error(new ArithmeticException())).status())

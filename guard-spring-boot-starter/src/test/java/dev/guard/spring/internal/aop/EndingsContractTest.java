@@ -21,6 +21,7 @@ import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -183,7 +184,7 @@ class EndingsContractTest {
                 "Fails in a way",
                 Stream.of(
                         throwing(new IllegalStateException(new ConnectException("refused"))),
-                        throwing(new IllegalStateException(new SQLException("the server has gone", "08S01"))),
+                        throwing(new IllegalStateException(new SQLException("no server", "08001"))),
                         throwing(new EndingRoutes.WrongCaptcha()).on("/(body|mono)/(?!path).*"),
                         example(
                                 "a refused login",
@@ -197,6 +198,10 @@ class EndingsContractTest {
                                 })
                                 .thatBlocks()
                                 .only(Setup::hasDetector)));
+        rows.put(
+                "Loses its connection to a database",
+                Stream.of(throwing(new IllegalStateException(
+                        new SQLException("the server has gone", "08S01", new SocketException("Connection reset"))))));
         rows.put(
                 "Fails after",
                 Stream.of(
@@ -213,6 +218,7 @@ class EndingsContractTest {
                 "Times out",
                 Stream.of(
                         throwing(new UncheckedIOException(new SocketTimeoutException("Read timed out"))),
+                        throwing(new UncheckedIOException(new SocketException("Connection reset"))),
                         example("Mono", app -> Mono.never().timeout(Duration.ofMillis(1))),
                         example("future", app -> new CompletableFuture<>().orTimeout(5, TimeUnit.MILLISECONDS)),
                         example("lost client", app -> endlessDownload())

@@ -23,6 +23,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -238,6 +239,18 @@ class FailedResultsTest {
             return DECLINED;
         });
         assertThat(left("guess")).isEqualTo(2);
+    }
+
+    @Test
+    void aDetectorThatKnowsAnotherEnvelopeOpensNoLock() {
+        record Reply(String code, String msg) {}
+
+        shop.login(key, () -> Map.of("code", 500));
+        shop.login(key, () -> new Reply("500", "wrong password"));
+        assertThat(left("guess")).isOne();
+
+        shop.login(key, () -> Map.of("code", 200));
+        assertThat(left("guess")).isEqualTo(3);
     }
 
     @Test

@@ -12,6 +12,7 @@ import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Database;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -47,6 +48,16 @@ class MissingDetectorTest {
         }
     }
 
+    @SuppressWarnings("serial")
+    static class AjaxResult extends HashMap<String, Object> {
+        public static AjaxResult error(String msg) {
+            return new AjaxResult();
+        }
+    }
+
+    @SuppressWarnings("serial")
+    static class Settings extends HashMap<String, Object> {}
+
     record Voucher(String code, int percent) {}
 
     abstract static class Resource<T> {
@@ -75,6 +86,11 @@ class MissingDetectorTest {
 
         @RateLimiter(capacity = 5, rate = 1, successesOnly = true)
         public R<String> coupon() {
+            return null;
+        }
+
+        @SeckillGate(key = "tea", member = "ann")
+        public AjaxResult ownMap() {
             return null;
         }
 
@@ -138,6 +154,11 @@ class MissingDetectorTest {
         }
 
         @Guesses
+        public Settings ownMap() {
+            return null;
+        }
+
+        @Guesses
         public Voucher withACode() {
             return null;
         }
@@ -163,10 +184,11 @@ class MissingDetectorTest {
     void oneFailedStartNamesEveryMethodAndShowsTheBeanToWrite() {
         assertThatThrownBy(withUnreadableResults(Unreadable.class)::start)
                 .message()
-                .hasLineCount(9)
+                .hasLineCount(10)
                 .contains("@Bean FailureDetector failureDetector() {"
                         + " return result -> result instanceof R<?> r && r.code() != 200; }")
                 .containsPattern("inherited .* result instanceof Reply r && !r.isSuccess\\(\\);")
+                .contains("result instanceof AjaxResult r && !\"200\".equals(String.valueOf(r.get(\"code\")));")
                 .containsPattern("matches .* a boolean.* Boolean.FALSE.equals\\(result\\)")
                 .containsPattern("form .* a view.* String view")
                 .containsPattern("page .* a view.* ModelAndView page")

@@ -33,19 +33,15 @@ import reactor.core.publisher.Mono;
  */
 final class ReactiveDuplicateInput extends DuplicateInput {
 
-    private final HandlerMethod handler;
     private final ServerWebExchange exchange;
-    private final Predicate<MethodParameter> forms;
     private final Mono<MultiValueMap<String, Part>> hashedParts;
     private volatile @Nullable String body;
     private volatile Map<String, List<String>> formData = Map.of();
     private volatile Map<String, List<Object>> parts = Map.of();
 
     ReactiveDuplicateInput(HandlerMethod handler, ServerWebExchange exchange, Predicate<MethodParameter> forms) {
-        super(handler);
-        this.handler = handler;
+        super(handler, forms);
         this.exchange = exchange;
-        this.forms = forms;
         this.hashedParts = exchange.getMultipartData().delayUntil(this::hash).cache();
     }
 
@@ -140,11 +136,6 @@ final class ReactiveDuplicateInput extends DuplicateInput {
     @Override
     protected List<String> parameterValues(String name) {
         return exchange.getRequest().getQueryParams().getOrDefault(name, List.of());
-    }
-
-    @Override
-    protected boolean isForm(MethodParameter parameter) {
-        return forms.test(parameter);
     }
 
     @Override

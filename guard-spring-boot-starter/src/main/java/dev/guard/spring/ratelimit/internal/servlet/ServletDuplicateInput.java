@@ -26,17 +26,13 @@ import org.springframework.web.util.WebUtils;
  */
 final class ServletDuplicateInput extends DuplicateInput {
 
-    private final HandlerMethod handler;
     private final HttpServletRequest request;
-    private final Predicate<MethodParameter> forms;
     private final Map<Integer, String> bodies = new ConcurrentHashMap<>();
     private @Nullable ContentDigest reading;
 
     ServletDuplicateInput(HandlerMethod handler, HttpServletRequest request, Predicate<MethodParameter> forms) {
-        super(handler);
-        this.handler = handler;
+        super(handler, forms);
         this.request = request;
-        this.forms = forms;
     }
 
     /** False for a parameter of a {@code @ModelAttribute} method, or of a handler that the request was forwarded to. */
@@ -74,11 +70,6 @@ final class ServletDuplicateInput extends DuplicateInput {
     protected List<String> parameterValues(String name) {
         String[] values = request.getParameterValues(name);
         return values == null || uploads().containsKey(name) ? List.of() : Arrays.asList(values);
-    }
-
-    @Override
-    protected boolean isForm(MethodParameter parameter) {
-        return forms.test(parameter);
     }
 
     @Override
