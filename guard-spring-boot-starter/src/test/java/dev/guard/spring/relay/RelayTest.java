@@ -378,6 +378,7 @@ class RelayTest {
     }
 
     @Test
+    @SuppressWarnings("UnnecessaryMethodReference") // It makes a second client, which wraps the first.
     void aFeignClientOfTheApplicationsRelaysOnlyIfItAsksWhetherToFollowARedirect() {
         Client deaf = new OwnClient();
         Client wrapped = deaf::execute;

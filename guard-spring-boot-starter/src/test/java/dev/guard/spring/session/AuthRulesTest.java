@@ -211,6 +211,7 @@ class AuthRulesTest {
                                 "The nearest route is /reports/",
                                 "rules[1] has no paths",
                                 "rules[2].role (",
+                                "The nearest is guard.auth.rules[2].roles",
                                 "rules[2].account is 'stuff'",
                                 "rules[2].services has \"a，b\"",
                                 "rules[2] asks for permissions",

@@ -1,7 +1,6 @@
 package dev.guard.spring.internal.servlet;
 
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
@@ -13,7 +12,7 @@ public final class ForwardingFilters {
 
     /** Whether one is on, and does more than remove the headers. It has no getter for that. */
     public static boolean believeAnyone(ListableBeanFactory beans) {
-        Map<Object, Boolean> enabled = new IdentityHashMap<>();
+        IdentityHashMap<Object, Boolean> enabled = new IdentityHashMap<>();
         beans.getBeansOfType(ForwardedHeaderFilter.class).values().forEach(filter -> enabled.put(filter, true));
         for (FilterRegistrationBean<?> registration :
                 beans.getBeansOfType(FilterRegistrationBean.class).values()) {

@@ -83,8 +83,11 @@ final class PropertyNamesCheck implements BeanFactoryPostProcessor, Ordered {
         }
         ConfigurationPropertyName nearest = known.nearest(name);
         int depth = known.knownDepth(name);
+        // The first entry of a list stands for all of them among the known names.
+        String entry =
+                name.matches(".*\\[\\d+]\\..*") ? name.substring(name.indexOf('['), name.indexOf(']') + 1) : "[0]";
         return depth > 1 || isSlip(name, nearest) || (depth == 1 && PropertyNames.isAtAnotherLevel(name, nearest))
-                ? correctTo(nearest.toString())
+                ? correctTo(nearest.toString().replace("[0]", entry))
                 : null;
     }
 
