@@ -5,10 +5,15 @@ import dev.guard.spring.internal.request.RequestView.Addresses;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.Objects;
+import org.apache.catalina.Container;
+import org.apache.catalina.Pipeline;
 import org.apache.catalina.Valve;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
+import org.apache.catalina.valves.RemoteIpValve;
 import org.apache.catalina.valves.ValveBase;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -55,8 +60,36 @@ public final class TomcatAddressesAutoConfiguration {
     }
 
     private static final class NotingValve extends ValveBase {
+        private @Nullable Valve readerOfHeaders;
+
         NotingValve() {
             super(/* asyncSupported= */ true);
+        }
+
+        /**
+         * Boot 4.2 adds the valve that reads the headers before all others, and a pipeline can only be appended to. So this
+         * one takes that valve's place, and calls it.
+         */
+        @Override
+        public void setContainer(@Nullable Container engine) {
+            super.setContainer(engine);
+            if (engine != null) {
+                Pipeline pipeline = engine.getPipeline();
+                for (Valve earlier : pipeline.getValves()) {
+                    if (earlier instanceof RemoteIpValve && pipeline.getBasic().equals(earlier.getNext())) {
+                        pipeline.removeValve(earlier);
+                        readerOfHeaders = earlier;
+                    }
+                }
+            }
+        }
+
+        @Override
+        public void setNext(Valve next) {
+            super.setNext(next);
+            if (readerOfHeaders != null) {
+                readerOfHeaders.setNext(next);
+            }
         }
 
         /** An asynchronous dispatch passes here again, with the addresses already replaced. */
@@ -68,7 +101,7 @@ public final class TomcatAddressesAutoConfiguration {
                         Addresses.AS_ARRIVED,
                         new Addresses(peer, peer, Collections.list(request.getHeaders("X-Forwarded-For"))));
             }
-            getNext().invoke(request, response);
+            Objects.requireNonNullElse(readerOfHeaders, getNext()).invoke(request, response);
         }
     }
 }

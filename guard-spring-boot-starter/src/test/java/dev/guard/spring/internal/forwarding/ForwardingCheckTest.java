@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.testing.WebApp;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
+import org.apache.catalina.valves.RemoteIpValve;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.web.embedded.EmbeddedWebServerFactoryCustomizerAutoConfiguration;
@@ -16,6 +19,7 @@ import org.springframework.boot.web.embedded.netty.NettyReactiveWebServerFactory
 import org.springframework.boot.web.embedded.tomcat.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactory;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.annotation.Bean;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.filter.ForwardedHeaderFilter;
@@ -134,6 +138,37 @@ class ForwardingCheckTest {
                 assertThat(status(started, "192.0.2.4, 192.168.0.7", "192.0.2.4"))
                         .isEqualTo(429);
             }
+        }
+    }
+
+    @RestController
+    static class EarlyValve {
+        /** As the factory of Boot 4.2 does by itself. */
+        @Bean
+        static TomcatServletWebServerFactory tomcat() {
+            TomcatServletWebServerFactory factory = new TomcatServletWebServerFactory();
+            factory.addEngineValves(new RemoteIpValve());
+            return factory;
+        }
+
+        @GetMapping("/address")
+        String address(HttpServletRequest request) {
+            return request.getRemoteAddr();
+        }
+    }
+
+    @Test
+    void aValveThatReadsTheHeadersFirstStillServesTheApplicationButGivesNoNewBucket() {
+        try (WebApp app = WebApp.of(Once.class, EarlyValve.class)
+                .with("guard.rate-limit.trusted-proxies=10.0.0.1")
+                .start()) {
+            assertThat(status(app, "192.0.2.1", "192.0.2.1")).isEqualTo(200);
+            assertThat(status(app, "192.0.2.2", "192.0.2.2")).isEqualTo(429);
+            assertThat(app.http()
+                            .header("X-Forwarded-For", "192.0.2.3")
+                            .get("/address")
+                            .body())
+                    .isEqualTo("192.0.2.3");
         }
     }
 
