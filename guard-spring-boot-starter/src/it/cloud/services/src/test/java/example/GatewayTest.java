@@ -426,7 +426,7 @@ class GatewayTest {
             {"198.51.100.7, 127.0.0.1", "198.51.100.7"},
             {"192.0.2.1, 2001:db8::7", "2001:db8::7"},
             {"unknown, 198.51.100.7", "198.51.100.7"},
-            {"unknown", gateway.strategy().equals("native") && !gateway.webFlux() ? "unknown" : "127.0.0.1"}
+            {"unknown", "127.0.0.1"}
         }) {
             arrivals.clear();
 
