@@ -4,6 +4,7 @@ import static example.TicketsProbes.arrivals;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.guard.session.Login;
@@ -159,6 +160,21 @@ class GatewayTest {
         assertRefused(get(gateway, "/api/tickets/mine"), "login_required");
 
         assertThat(arrivals).hasSize(2);
+    }
+
+    @Test
+    void theGatewayEndsAStreamWithItsSession() {
+        var stream = send(all.gatewayPort, "GET", "/trains/events", logIn("streamer"));
+        await().atMost(Duration.ofMinutes(1)).until(() -> !arrivals.isEmpty());
+
+        all.orders.getBean(Sessions.class).kick("streamer");
+
+        assertThat(stream).succeedsWithin(Duration.ofMinutes(1));
+    }
+
+    @Test
+    void aRouteMaySetAStatusThatHttpDoesNotDefine() {
+        assertThat(get("/odd-status", logIn("odd")).statusCode()).isEqualTo(444);
     }
 
     /** The waiting requests have a minute, so the public ones can only have passed them. */

@@ -6,6 +6,7 @@ import dev.guard.spring.annotation.RateLimiter;
 import dev.guard.spring.annotation.RequireService;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 
 /** What the test needs inside the tickets service. */
 @RestController
@@ -44,6 +46,15 @@ class TicketsProbes {
 
     @GetMapping({"/probe/once", "/admin/report"})
     void forUsers() {}
+
+    /** The test's route hides the token, so this service sees no user and leaves the stream open. */
+    @GetMapping("/trains/events")
+    @AllowAnonymous
+    SseEmitter events() throws IOException {
+        SseEmitter events = new SseEmitter(120_000L);
+        events.send("hello");
+        return events;
+    }
 
     @GetMapping("/trains/viewer")
     @AllowAnonymous

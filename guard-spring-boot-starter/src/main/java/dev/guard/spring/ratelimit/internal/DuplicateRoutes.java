@@ -22,7 +22,9 @@ public final class DuplicateRoutes implements RouteProtection {
         }
         return rules.on(handler.getMethod(), handler.getBeanType()).stream()
                 .map(found -> new Check(
-                        "duplicates", "within " + found.rule().within(), Set.of(Refusal.DUPLICATE_REQUEST.status())))
+                        "duplicates",
+                        "within " + found.rule().within(),
+                        Set.of(Refusal.DUPLICATE_REQUEST.status(), Refusal.STORE_UNAVAILABLE.status())))
                 .toList();
     }
 }

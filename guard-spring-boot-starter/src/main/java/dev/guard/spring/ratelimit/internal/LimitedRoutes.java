@@ -32,6 +32,8 @@ public final class LimitedRoutes implements RouteProtection {
         return new Check(
                 "rate-limit",
                 rule.limit().toString(),
-                rule.limit().shadow() ? Set.of() : Set.of(Refusal.RATE_LIMITED.status()));
+                rule.limit().shadow()
+                        ? Set.of()
+                        : Set.of(Refusal.RATE_LIMITED.status(), Refusal.STORE_UNAVAILABLE.status()));
     }
 }

@@ -10,6 +10,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.cloud.client.loadbalancer.reactive.LoadBalancedExchangeFilterFunction;
+import org.springframework.cloud.gateway.route.RouteLocator;
+import org.springframework.cloud.gateway.route.builder.RouteLocatorBuilder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Profile;
 import org.springframework.context.event.EventListener;
@@ -44,6 +46,18 @@ class Probes {
     static BeanFactoryPostProcessor blockHound() {
         return beans -> BlockHound.install(
                 builder -> builder.blockingMethodCallback(method -> blockingCalls.add(new Error(method.toString()))));
+    }
+
+    @Bean
+    static RouteLocator probeRoutes(RouteLocatorBuilder builder) {
+        return builder.routes()
+                .route(route -> route.path("/odd-status")
+                        .filters(filters -> filters.setStatus(444))
+                        .uri("no://op"))
+                .route(route -> route.path("/trains/events")
+                        .filters(filters -> filters.removeRequestHeader("Authorization"))
+                        .uri("lb://tickets"))
+                .build();
     }
 
     @GetMapping("/probe/blocking-calls")

@@ -84,6 +84,11 @@ class StreamResponse extends ServerHttpResponseDecorator {
                 })));
     }
 
+    /** By the headers that are set so far. */
+    boolean isStream() {
+        return kind() != null;
+    }
+
     private @Nullable StreamKind kind() {
         StreamKind kind = StreamKind.ofType(getHeaders().getFirst(HttpHeaders.CONTENT_TYPE));
         return kind == null || user() == null || StreamKind.isDownload(getHeaders()::getFirst) ? null : kind;
