@@ -39,8 +39,8 @@ class ConfigurationTest {
         if (ObjectUtils.isEmpty(real)) {
             assertThat(property.defaultValue()).isEmpty();
         } else {
-            Object stated =
-                    ApplicationConversionService.getSharedInstance().convert(property.defaultValue(), real.getClass());
+            Class<?> type = real instanceof List ? List.class : real.getClass();
+            Object stated = ApplicationConversionService.getSharedInstance().convert(property.defaultValue(), type);
             assertThat(stated).as("the default of %s", property).isEqualTo(real);
         }
     }
