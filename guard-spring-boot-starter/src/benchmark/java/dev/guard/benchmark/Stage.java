@@ -2,6 +2,7 @@ package dev.guard.benchmark;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.guard.internal.redis.Backend;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Database;
 import dev.guard.testing.Race;
@@ -33,6 +34,11 @@ final class Stage {
 
     private final List<RedisServer> cluster = new ArrayList<>();
     private final Deque<Runnable> closers = new ArrayDeque<>();
+
+    Stage() {
+        // Redis is emptied between workloads, which must not start a replay.
+        app.bean(Backend.class).expectFlushes();
+    }
 
     /** Starts three masters for the current workload, and returns one of them. */
     RedisServer startCluster() {

@@ -23,16 +23,9 @@ record Property(String name, String owner, String description, String defaultVal
                     property.path("name").asText(),
                     property.path("sourceType").asText(),
                     property.path("description").asText(),
-                    textOf(property.path("defaultValue"))));
+                    property.path("defaultValue").asText()));
         }
         return all;
-    }
-
-    /** A list is written with commas. */
-    private static String textOf(JsonNode value) {
-        List<String> items = new ArrayList<>();
-        value.forEach(item -> items.add(item.asText()));
-        return value.isArray() ? String.join(",", items) : value.asText();
     }
 
     private static JsonNode metadata() {
