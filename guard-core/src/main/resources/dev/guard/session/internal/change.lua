@@ -28,14 +28,17 @@ local function unused_deadline(record)
 end
 
 local function update_index(shard, args, reply)
-  local operation, user = args[1], args[4]
+  local operation, user, removed = args[1], args[4], 0
   if reply[1] == REUSED or (reply[1] == OK and operation ~= 'refresh') then
     for at = 2, #reply, 3 do
-      redis.call('ZREM', shard, entry_of(reply[at], reply[at + 2], user))
+      removed = removed + redis.call('ZREM', shard, entry_of(reply[at], reply[at + 2], user))
     end
   end
   if operation == 'login' and reply[1] == OK then
     add_entry(shard, args[2], args[6], user)
+    if removed == 0 then
+      sweep(shard)
+    end
   end
 end
 

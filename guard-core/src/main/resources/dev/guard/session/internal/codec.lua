@@ -1,5 +1,6 @@
 -- Reads a record (see record.lua) into a table, and writes it back. Live sessions become a list.
 -- The lines of ended sessions and of receipts stay text, as they are only searched, added to and cut.
+-- Lua hashes every string that it makes, so the long list of ended sessions is copied only once, to write it.
 
 local LINE_WIDTH, TIME_WIDTH = 22, 11
 local MAX_ENDED, MAX_RECEIPTS, MAX_OTHERS = 32, 64, 256
@@ -15,18 +16,18 @@ local function time_ending_at(lines, last)
   return tonumber(string.sub(lines, last - TIME_WIDTH + 1, last), 16)
 end
 
--- Drops the oldest lines while they have expired or there are more than max. Returns the remaining
--- lines, and the latest time in a dropped line.
-local function trim(lines, max)
-  local last, latest = #lines, 0
-  while last > 0 do
-    local time = time_ending_at(lines, last)
-    if time >= now and last <= max * LINE_WIDTH then
+-- Of the lines from first to last in the text, drops the oldest while they have expired or there are more
+-- than max. Returns the remaining lines, and the latest time in a dropped line.
+local function trim(text, first, last, max)
+  local latest = 0
+  while last > first do
+    local time = time_ending_at(text, last)
+    if time >= now and last < first + max * LINE_WIDTH then
       break
     end
     last, latest = last - LINE_WIDTH, math.max(latest, time)
   end
-  return string.sub(lines, 1, last), latest
+  return string.sub(text, first, last), latest
 end
 
 local function read_record(key)
@@ -52,7 +53,8 @@ local function read_record(key)
   return {
     banned_until = tonumber(banned_until), forgotten = tonumber(forgotten), keep_until = tonumber(keep_until),
     stamp = tonumber(stamp) or 0, subjects = subjects, sessions = sessions, others = {},
-    ended = string.sub(text, ended_at, receipts_at - 1), receipts = string.sub(text, receipts_at),
+    text = text, ended_at = ended_at, ended_last = receipts_at - 1, newly_ended = '',
+    receipts = string.sub(text, receipts_at),
   }
 end
 
@@ -110,7 +112,7 @@ local function add_lines(parts, sessions, first, expiry)
 end
 
 local function write_record(key, record)
-  local receipts, dropped = trim(record.receipts, MAX_RECEIPTS)
+  local receipts, dropped = trim(record.receipts, 1, #record.receipts, MAX_RECEIPTS)
   local parts = {
     string.format('1 %d %d %d %d', zero_if_past(record.banned_until), zero_if_past(math.max(record.forgotten, dropped)),
       zero_if_past(record.keep_until), record.stamp),
@@ -120,7 +122,9 @@ local function write_record(key, record)
   -- An application with a new secret at each start would otherwise grow the record without end.
   expiry = add_lines(parts, record.others, math.max(1, #record.others - MAX_OTHERS + 1), expiry)
   expiry = add_lines(parts, record.sessions, 1, expiry)
-  parts[#parts + 1] = trim(record.ended, MAX_ENDED)
+  local newly_ended = string.sub(record.newly_ended, 1, MAX_ENDED * LINE_WIDTH)
+  parts[#parts + 1] = newly_ended
+  parts[#parts + 1] = trim(record.text, record.ended_at, record.ended_last, MAX_ENDED - #newly_ended / LINE_WIDTH)
   parts[#parts + 1] = receipts
 
   if expiry < now then

@@ -11,12 +11,15 @@ local function entry_of(id, lifetime, user)
   return id .. lifetime .. ' ' .. user
 end
 
--- Each new entry sweeps out some expired ones, so a shard stays small though nobody reads it.
 local function add_entry(shard, id, lifetime, user)
   redis.call('ZADD', shard, 'NX', digits(now + lifetime), entry_of(id, lifetime, user))
   if redis.call('PTTL', shard) < lifetime + INDEX_MARGIN then
     redis.call('PEXPIREAT', shard, digits(now + lifetime + 2 * INDEX_MARGIN))
   end
+end
+
+-- A login that makes a shard larger sweeps out some expired entries, so it stays small though nobody reads it.
+local function sweep(shard)
   local expired = redis.call('ZCOUNT', shard, '0', digits(now - INDEX_MARGIN))
   if expired > 0 then
     redis.call('ZREMRANGEBYRANK', shard, '0', digits(math.min(expired, MAX_SWEPT) - 1))

@@ -10,6 +10,7 @@ function run(keys, args)
   local shard, operation = keys[1], args[1]
   if operation == 'add' then
     add_entry(shard, args[2], args[3], args[4])
+    sweep(shard)
   elseif operation == 'remove' then
     redis.call('ZREM', shard, args[2])
   else

@@ -24,7 +24,7 @@ local function note_ended(record, session, status, reply)
   reply[#reply + 1] = digits(session.expires - session.began)
   -- A session that has no line counts as ENDED, so that status is not written.
   if status ~= ENDED then
-    record.ended = line('-', session.id, status, session.expires) .. record.ended
+    record.newly_ended = line('-', session.id, status, session.expires) .. record.newly_ended
     record.keep_until = math.max(record.keep_until, session.expires)
   end
 end
@@ -100,7 +100,7 @@ end
 local function current_tokens(record, id)
   local session = find_session(record, id)
   if not session then
-    return refusal_for(record.banned_until, record.ended, id)
+    return refusal_for(record.banned_until, record.newly_ended .. record.text, id)
   end
   local generation, _, issued_at = rotation_of(session)
   return { OK, generation, issued_at }
@@ -137,7 +137,7 @@ end
 -- spared: a session's id, or nil
 function operations.kick(record, _, spared)
   if spared and not find_session(record, spared) then
-    return refusal_for(record.banned_until, record.ended, spared)
+    return refusal_for(record.banned_until, record.newly_ended .. record.text, spared)
   end
   return end_sessions(record, REVOKED, function(session) return session.id ~= spared end)
 end
