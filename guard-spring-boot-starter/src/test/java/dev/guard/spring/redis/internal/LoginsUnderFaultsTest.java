@@ -51,6 +51,8 @@ class LoginsUnderFaultsTest {
             new Plan(Shape.CLUSTER, Loss.KILLED_MASTER_WITH_LAG),
             new Plan(Shape.CLUSTER, Loss.PLANNED_FAILOVER_WITH_LAG));
 
+    private static final List<Client> CLIENTS = List.of(Client.values());
+
     private static final List<Loss> SECOND_LOSSES =
             List.of(Loss.OLDER_SNAPSHOT, Loss.OLDER_SNAPSHOT, Loss.OLDER_SNAPSHOT, Loss.EMPTY_RESTART, Loss.FLUSH);
 
@@ -85,7 +87,7 @@ class LoginsUnderFaultsTest {
         Round(int number) {
             this.number = number;
             this.plan = PLANS.get(number % PLANS.size());
-            this.client = Client.values()[number % Client.values().length];
+            this.client = CLIENTS.get(number % CLIENTS.size());
             this.random = new SplittableRandom(number);
         }
 
