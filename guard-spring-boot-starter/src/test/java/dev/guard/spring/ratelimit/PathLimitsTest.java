@@ -150,7 +150,7 @@ class PathLimitsTest {
 
         assertThat(limits.checksOn("/search/{what}", Set.of("GET"), null))
                 .containsExactly(
-                        new RouteProtection.Check("rate-limit", "search: capacity 3, 60 per PT1H", Set.of(429)));
+                        new RouteProtection.Check("rate-limit", "search: capacity 3, 60 per PT1H", Set.of(429, 503)));
         assertThat(limits.checksOn("/search/{what}", Set.of("POST"), null)).isEmpty();
     }
 }

@@ -37,7 +37,9 @@ class MappedUsersStreamsTest {
 
         @Bean
         SecurityFilterChain chain(HttpSecurity http) throws Exception {
+            // Spring Security adds its headers on the request's thread, which races with a stream's first event.
             return http.with(GuardSecurity.bridge(), Customizer.withDefaults())
+                    .headers(headers -> headers.disable())
                     .authorizeHttpRequests(routes -> routes.anyRequest().authenticated())
                     .build();
         }
