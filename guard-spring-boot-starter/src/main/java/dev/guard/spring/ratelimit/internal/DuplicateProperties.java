@@ -12,7 +12,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 @ConfigurationProperties("guard.duplicates")
 public record DuplicateProperties(
-        @DefaultValue({"tenant-id", "X-Tenant-Id"}) List<String> headers) {
+        @DefaultValue({"tenant-id", "x-tenant-id"}) List<String> headers) {
 
     public DuplicateProperties {
         headers = headers.stream()
