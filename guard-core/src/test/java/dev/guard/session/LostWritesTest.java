@@ -5,6 +5,9 @@ import static dev.guard.testing.Race.outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import dev.guard.GuardException;
 import dev.guard.internal.redis.Backend;
 import dev.guard.internal.redis.Reply;
@@ -27,6 +30,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 
 /** Redis goes back to a snapshot. Its clock is the test's, so a pause lasts until the test lets it end. */
 class LostWritesTest {
@@ -171,7 +175,7 @@ class LostWritesTest {
     }
 
     @Test
-    void thePauseWaitsTenSecondsForANodeThatHasNotReplayed() {
+    void thePauseWaitsTenSecondsForANodeThatHasNotReplayedAndThenSaysSo() {
         Sessions sessions = node();
         Tokens tokens = sessions.login(ANN);
         redis.commands().zadd(store.keyPrefix() + "sj:{0}:nodes", (double) clock.millis(), "a node that is cut off");
@@ -179,11 +183,19 @@ class LostWritesTest {
         redis.restart();
         await().until(() -> !redis.commands().keys("*pause").isEmpty());
 
-        clock.advance(Duration.ofSeconds(9));
-        await().during(Duration.ofMillis(500))
+        ListAppender<ILoggingEvent> log = new ListAppender<>();
+        Logger logger = (Logger) LoggerFactory.getLogger("dev.guard.session.internal.Master");
+        log.start();
+        logger.addAppender(log);
+
+        clock.advance(Duration.ofMillis(9_900));
+        await().during(Duration.ofSeconds(1))
                 .until(() -> check(sessions, tokens).equals("store_unavailable"));
-        clock.advance(Duration.ofSeconds(1));
+        clock.advance(Duration.ofMillis(100));
         eventually("ok", () -> check(sessions, tokens));
+
+        logger.detachAppender(log);
+        assertThat(log.list).anyMatch(line -> line.getMessage().startsWith("A node has not replayed"));
     }
 
     @Test

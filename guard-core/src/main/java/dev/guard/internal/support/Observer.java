@@ -1,6 +1,7 @@
 package dev.guard.internal.support;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.function.LongSupplier;
 
 /** Is told of every decision and store call, for metrics. No argument ever names a user or a key. */
@@ -23,8 +24,8 @@ public interface Observer {
      */
     default void storeCalled(String store, long nanos, boolean failed) {}
 
-    /** Offers the number of changes in the journal of sessions, and their bytes on the heap. */
-    default void watchJournal(LongSupplier changes, LongSupplier bytes) {}
+    /** Offers the number of changes in the journal of sessions, their bytes on the heap, and the words for their kinds. */
+    default void watchJournal(LongSupplier changes, LongSupplier bytes, List<String> kinds) {}
 
     default void journalReplayed(int changes) {}
 

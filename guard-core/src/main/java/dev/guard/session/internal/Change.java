@@ -1,6 +1,7 @@
 package dev.guard.session.internal;
 
 import java.util.List;
+import java.util.Locale;
 
 /**
  * A change to a user's record, in a form that {@code replay.lua} can apply again at any later time.
@@ -19,7 +20,12 @@ record Change(String key, Kind kind, String subject, long stamp, List<String> ar
         LOGOUT,
         ROLES,
         KICK,
-        BAN
+        BAN;
+
+        /** For meters. */
+        String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     /** One session has ended. The status says why, as in {@code record.lua}. */

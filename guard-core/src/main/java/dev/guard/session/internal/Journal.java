@@ -9,7 +9,6 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -120,7 +119,7 @@ final class Journal {
 
     private void drop(Entry entry) {
         remove(entry);
-        observer.journalDropped(entry.change.kind().name().toLowerCase(Locale.ROOT));
+        observer.journalDropped(entry.change.kind().word());
     }
 
     private void remove(Entry entry) {

@@ -33,6 +33,9 @@ final class Master {
     /** A recovery takes three polls: one finds the loss, one comes before the replay, and one after it. */
     private static final int MAX_STEPS = 3;
 
+    /** A pause that a poll has found this old ends by its limit in {@code poll.lua}, and not because all have replayed. */
+    private static final long NEARLY_OVER_MILLIS = 9_500;
+
     /** Requests wait this long for a replay. It goes on after that, and they get 503. */
     private static final long REPLAY_WAIT_MILLIS = 250;
 
@@ -71,6 +74,7 @@ final class Master {
     private long serial;
     private long writtenSerial;
     private long knownNodes;
+    private long pauseAge;
     private boolean wasEverInDoubt;
 
     /** Null unless this node has to replay. */
@@ -175,7 +179,12 @@ final class Master {
             return CompletableFuture.failedFuture(GuardException.unavailable(null));
         }
         boolean isWhole = reply.number(1) == 1;
-        boolean isPaused = reply.number(4) == 1;
+        boolean isPaused = reply.number(4) >= 0;
+        if (isWhole && !isPaused && pauseAge >= NEARLY_OVER_MILLIS) {
+            log.warn("A node has not replayed its changes to sessions since Redis lost data, and Guard has stopped"
+                    + " waiting for it. Its logouts and bans are undone until it is back");
+        }
+        pauseAge = reply.number(4);
         if (!isWhole || isPaused) {
             trust = null;
             recovering = true;

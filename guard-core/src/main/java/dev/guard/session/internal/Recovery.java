@@ -7,7 +7,9 @@ import dev.guard.internal.support.Scheduler;
 import dev.guard.session.internal.Master.Trust;
 import dev.guard.session.internal.Replays.Replay;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +44,9 @@ final class Recovery {
         this.replays = new Replays(redis, journal, former, backend.observer());
         Master.Node node = new Master.Node(RandomIds.next(), redis, journal, replays, former, backend::expectsFlushes);
         this.masters = new MasterSearch(node, backend.keyPrefix());
-        backend.observer().watchJournal(journal::size, journal::bytes);
+        List<String> kinds =
+                Stream.of(Change.Kind.values()).map(Change.Kind::word).toList();
+        backend.observer().watchJournal(journal::size, journal::bytes, kinds);
     }
 
     static Recovery start(Backend backend, ScriptRunner redis) {

@@ -7,8 +7,8 @@
 -- args   the node's id; the server that it knows, or empty at first; the last serial that it knows to be written;
 --        this poll's serial and position in the journal; 1 if it has still to replay; how many nodes it has seen;
 --        the servers that must not answer (see FormerServers.java), with spaces between them
--- Reply  the server; 1 if nothing was lost; the marker's serial and position; 1 in a pause; the nodes in the roster.
---        Empty from a server that must not answer
+-- Reply  the server; 1 if nothing was lost; the marker's serial and position; the pause's age in ms, or -1 if there
+--        is none; the nodes in the roster. Empty from a server that must not answer
 
 -- Within these bounds, a pause lasts until each node of the surviving roster has replayed. The roster may be lost
 -- too, so it also lasts until as many nodes have replayed as there were before. The lower bound gives a node
@@ -25,7 +25,8 @@ local function polled_between(roster, first, last)
   return redis.call('ZCOUNT', roster, digits(first), last)
 end
 
--- Nil unless this server is in a pause. Otherwise the score that a node must beat to count as having replayed.
+-- Nil unless this server is in a pause. Otherwise the score that a node must beat to count as having replayed,
+-- and the pause's age.
 local function awaited_score(pause, roster, server)
   local paused, since, newest, nodes = string.match(redis.call('GET', pause) or '', '(%S+) (%d+) (%d+) (%d+)')
   local age = paused == server and now - since
@@ -33,7 +34,7 @@ local function awaited_score(pause, roster, server)
     and (age < MIN_PAUSE_MILLIS
       or polled_between(roster, newest - ALIVE_MILLIS, newest) > 0
       or polled_between(roster, newest + 1, '+inf') < tonumber(nodes)) then
-    return tonumber(newest)
+    return tonumber(newest), age
   end
 end
 
@@ -75,11 +76,11 @@ function run(keys, args)
   local went_back = tonumber(found_serial) < tonumber(known_serial)
   local is_whole = not is_another_server and not went_back
 
-  local awaited = awaited_score(pause, roster, server)
+  local awaited, age = awaited_score(pause, roster, server)
   if awaited and not is_whole then
     raise_nodes(pause, nodes)
   elseif not awaited and (is_another_server or (went_back and tonumber(nodes) > 1)) then
-    awaited = begin_pause(pause, roster, server, nodes)
+    awaited, age = begin_pause(pause, roster, server, nodes), 0
   end
 
   if is_whole then
@@ -92,7 +93,7 @@ function run(keys, args)
     end
   end
   return {
-    server, is_whole and 1 or 0, found_serial, found_position, awaited and 1 or 0,
+    server, is_whole and 1 or 0, found_serial, found_position, age or -1,
     polled_between(roster, now - ALIVE_MILLIS, '+inf'),
   }
 end

@@ -7,6 +7,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -27,11 +28,15 @@ final class Meters implements Observer {
     private final Map<Decision, Counter> decisions = new ConcurrentHashMap<>();
     private final Map<String, Calls> stores = new ConcurrentHashMap<>();
     private final Map<String, Counter> dropped = new ConcurrentHashMap<>();
+    private final SingletonSupplier<Counter> replayed;
     private final SingletonSupplier<Timer> waits;
     private final SingletonSupplier<Counter> lapsedOffers;
 
     Meters(MeterRegistry registry) {
         this.registry = registry;
+        this.replayed = SingletonSupplier.of(() -> Counter.builder("guard.journal.replayed")
+                .description("Changes to sessions that were sent to Redis again")
+                .register(registry));
         this.waits = SingletonSupplier.of(() -> Timer.builder("guard.room.wait")
                 .description("How long buyers waited in a line for their turn")
                 .register(registry));
@@ -61,29 +66,30 @@ final class Meters implements Observer {
     }
 
     @Override
-    public void watchJournal(LongSupplier changes, LongSupplier bytes) {
+    public void watchJournal(LongSupplier changes, LongSupplier bytes, List<String> kinds) {
         watch("guard.journal.changes", "Changes to sessions that this node could replay", changes);
         watch("guard.journal.bytes", "The most heap that those changes take", bytes);
-        journalReplayed(0);
+        replayed.obtain();
+        kinds.forEach(this::droppedOf);
     }
 
     @Override
     public void journalReplayed(int changes) {
-        Counter.builder("guard.journal.replayed")
-                .description("Changes to sessions that were sent to Redis again")
-                .register(registry)
-                .increment(changes);
+        replayed.obtain().increment(changes);
     }
 
     @Override
     public void journalDropped(String kind) {
-        dropped.computeIfAbsent(
-                        kind,
-                        absent -> Counter.builder("guard.journal.dropped")
-                                .description("Changes that the journal had no room to keep")
-                                .tag("kind", kind)
-                                .register(registry))
-                .increment();
+        droppedOf(kind).increment();
+    }
+
+    private Counter droppedOf(String kind) {
+        return dropped.computeIfAbsent(
+                kind,
+                absent -> Counter.builder("guard.journal.dropped")
+                        .description("Changes that the journal had no room to keep")
+                        .tag("kind", kind)
+                        .register(registry));
     }
 
     @Override

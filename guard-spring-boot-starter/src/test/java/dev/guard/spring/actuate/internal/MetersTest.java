@@ -131,6 +131,11 @@ class MetersTest {
                             .counter()
                             .count())
                     .isEqualTo(4);
+            assertThat(meters.get("guard.journal.dropped")
+                            .tag("kind", "ban")
+                            .counter()
+                            .count())
+                    .isZero();
             Counter replayed = meters.get("guard.journal.replayed").counter();
             assertThat(replayed.count()).isZero();
 
