@@ -199,6 +199,24 @@ class LostWritesTest {
     }
 
     @Test
+    void afterAFlushANodeDoesNotBelieveAnOldBanThatWasReplayedBeforeItsOwnUnban() {
+        Sessions unbanner = unsteadyNode();
+        Sessions banner = node();
+        Tokens tokens = banner.login(ANN);
+        banner.ban("ann", HOUR);
+        unbanner.unban("ann");
+        fails = script -> script.equals("poll.lua");
+        redis.commands().flushall();
+        await().until(() -> !redis.commands().keys("*s::ann").isEmpty());
+
+        assertThat(check(unbanner, tokens)).isEqualTo("store_unavailable");
+
+        fails = script -> false;
+        recover();
+        assertThat(check(unbanner, tokens)).isEqualTo("session_ended");
+    }
+
+    @Test
     void thePauseWaitsForALateNodeEvenIfRedisComesBackEmpty() {
         Sessions late = unsteadyNode();
         Sessions other = node();

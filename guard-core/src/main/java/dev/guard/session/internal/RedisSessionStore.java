@@ -111,7 +111,7 @@ final class RedisSessionStore implements SessionStore {
     @Override
     public CompletableFuture<Kept> check(String userId, String sessionId) {
         String key = keyOf(userId);
-        return Futures.map(calls.read(key, () -> startCheck(key, sessionId), any -> Recovery.ANY_TIME), reply -> {
+        return Futures.map(calls.read(key, () -> startCheck(key, sessionId), RedisSessionStore::existedAt), reply -> {
             String roles = accepted(reply).text(1);
             return new Kept(roles.isEmpty() ? List.of() : List.of(roles.split(",")), SessionData.decode(reply.text(2)));
         });
@@ -121,7 +121,8 @@ final class RedisSessionStore implements SessionStore {
     public CompletableFuture<?> peek(String userId, String sessionId) {
         String key = keyOf(userId);
         return Futures.map(
-                calls.read(key, () -> redis.submit(PEEK, List.of(key), List.of(sessionId)), any -> Recovery.ANY_TIME),
+                calls.read(
+                        key, () -> redis.submit(PEEK, List.of(key), List.of(sessionId)), RedisSessionStore::existedAt),
                 RedisSessionStore::accepted);
     }
 
@@ -258,7 +259,7 @@ final class RedisSessionStore implements SessionStore {
         return calls.change(
                 operation.key(),
                 () -> write(operation, status, changes),
-                any -> Recovery.ANY_TIME,
+                RedisSessionStore::existedAt,
                 VouchedCalls::refuse);
     }
 
@@ -270,6 +271,11 @@ final class RedisSessionStore implements SessionStore {
             }
             return reply;
         });
+    }
+
+    /** Just after Redis was emptied, one node may have replayed a ban, and another not yet its unban. So a ban needs a poll. */
+    private static long existedAt(Reply reply) {
+        return reply.text(0).equals("b") ? reply.now() : Recovery.ANY_TIME;
     }
 
     private String keyOf(String userId) {
