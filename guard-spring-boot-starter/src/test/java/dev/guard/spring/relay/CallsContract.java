@@ -41,6 +41,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
@@ -204,12 +205,18 @@ abstract class CallsContract {
         assertThat(browser.get("/handled").body()).isEqualTo("the handler's");
     }
 
-    @Test
-    void aHandlerInTheControllerMakesNoSuccessOfWhatAGuardedMethodThrows() {
+    @ParameterizedTest
+    @ValueSource(strings = {"/handled/inside", "/handled/plain"})
+    void aHandlerInTheControllerMakesNoSuccessOfWhatAMethodThrows(String path) {
         Called.refusal = SOLD_OUT;
 
-        assertProblem(asAService(browser).get("/handled/inside"), 409, "gate_sold_out");
-        assertThat(browser.get("/handled/inside").body()).isEqualTo("the handler's");
+        assertProblem(asAService(browser).get(path), 409, "gate_sold_out");
+        assertThat(browser.get(path).body()).isEqualTo("the handler's");
+    }
+
+    @Test
+    void aCallThatHasLostItsTokenAtAGatewayStillGetsTheRealStatus() {
+        assertProblem(browser.header("Guard-Call", "a key").get("/admin"), 403, "forbidden");
     }
 
     @Test

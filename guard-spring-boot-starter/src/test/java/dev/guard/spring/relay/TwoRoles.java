@@ -208,6 +208,11 @@ final class TwoRoles {
             throw Called.refusal;
         }
 
+        @GetMapping("/handled/plain")
+        String plain() {
+            throw Called.refusal;
+        }
+
         @ExceptionHandler(GuardException.class)
         String refused() {
             return "the handler's";

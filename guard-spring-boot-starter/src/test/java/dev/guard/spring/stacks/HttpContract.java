@@ -329,6 +329,20 @@ abstract class HttpContract {
     }
 
     @Test
+    void aControllersOwnCatchAllSeesNoRefusal() {
+        assertThat(http.get("/open/cellar/empty").status()).isEqualTo(409);
+        assertThat(http.get("/open/cellar/wrapped").status()).isEqualTo(409);
+        assertThat(http.get("/open/cellar/top?from=model").code()).isEqualTo("gate_closed");
+        assertThat(http.get("/open/cellar/mine").status()).isEqualTo(401);
+    }
+
+    @Test
+    void aControllerKeepsItsBindersItsModelAndItsHandlerForOtherErrors() {
+        assertThat(http.get("/open/cellar/top%20").body()).isEqualTo("ida keeps top");
+        assertThat(http.get("/open/cellar/broken").body()).isEqualTo("Cellar caught OutOfInk");
+    }
+
+    @Test
     void refusalsHaveTheirCorsHeadersAndAPreflightPasses() {
         Http page = withNewKey().header("Origin", PAGE);
         Http preflight = page.header("Access-Control-Request-Method", "GET");

@@ -16,16 +16,22 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.aspectj.lang.annotation.Aspect;
 import org.aspectj.lang.annotation.Before;
+import org.springframework.beans.propertyeditors.StringTrimmerEditor;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.WebDataBinder;
 import org.springframework.web.bind.annotation.CrossOrigin;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.InitBinder;
+import org.springframework.web.bind.annotation.ModelAttribute;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.server.ResponseStatusException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -91,9 +97,38 @@ class Library {
             return "open";
         }
 
+        @InitBinder
+        void trim(WebDataBinder binder) {
+            binder.registerCustomEditor(String.class, new StringTrimmerEditor(false));
+        }
+
+        @ModelAttribute("keeper")
+        String keeper(@RequestParam(defaultValue = "") String from) {
+            if (from.equals("model")) {
+                throw GuardException.of(Refusal.GATE_CLOSED);
+            }
+            return "ida";
+        }
+
+        @GetMapping("/open/cellar/{shelf}")
+        String shelf(@PathVariable String shelf, @ModelAttribute("keeper") String keeper) {
+            return switch (shelf) {
+                case "empty" -> throw GuardException.of(Refusal.GATE_SOLD_OUT);
+                case "wrapped" -> throw new CompletionException(GuardException.of(Refusal.GATE_SOLD_OUT));
+                case "broken" -> throw new OutOfInk(GuardException.of(Refusal.GATE_SOLD_OUT));
+                default -> keeper + " keeps " + shelf;
+            };
+        }
+
+        @GetMapping("/open/cellar/mine")
+        String mine(GuardUser user) {
+            return user.id();
+        }
+
         @ExceptionHandler
-        String any(Exception error) {
-            return "caught here";
+        String any(Exception error, HandlerMethod thrower) {
+            return thrower.getBeanType().getSimpleName() + " caught "
+                    + error.getClass().getSimpleName();
         }
     }
 

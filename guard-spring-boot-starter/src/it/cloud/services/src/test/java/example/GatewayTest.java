@@ -455,6 +455,18 @@ class GatewayTest {
         assertThat(refusal.statusCode()).isEqualTo(200);
     }
 
+    @ParameterizedTest
+    @MethodSource("gateways")
+    void aServicesCallThroughAGatewayGetsTheRealStatus(int gateway) {
+        String[] user = logIn("detour");
+
+        HttpResponse<String> refusal =
+                get(gateway, "/api/enveloped-tickets/probe/refund", user[0], user[1], "Guard-Call", "a key");
+
+        assertThat(refusal.statusCode()).isEqualTo(403);
+        assertThat(refusal.headers().firstValue("Guard-Refusal")).isPresent();
+    }
+
     @Test
     void aBrowserCanReadARefusalInItsOwnLanguage() {
         String origin = "https://shop.example";

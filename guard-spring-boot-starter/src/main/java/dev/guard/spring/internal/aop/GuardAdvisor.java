@@ -1,9 +1,7 @@
 package dev.guard.spring.internal.aop;
 
-import dev.guard.GuardException;
 import dev.guard.spring.internal.CheckOrder;
 import dev.guard.spring.internal.request.RequestView;
-import dev.guard.spring.internal.request.ResponseView;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -95,19 +93,7 @@ public abstract class GuardAdvisor extends DefaultPointcutAdvisor implements Bea
         }
         RequestView request = CurrentRequest.get();
         CurrentRequest.carry(request, call);
-        try {
-            return aroundCall(call, request);
-        } catch (GuardException refusal) {
-            // WebFlux gives it to the controller's own exception handler first, and does not say what that was given.
-            ResponseView response = request.response();
-            if (response.isNonBlocking()
-                    && response.isAnsweredBy(
-                            call.getMethod(),
-                            Objects.requireNonNull(call.getThis()).getClass())) {
-                response.noteHandlersRefusal(refusal);
-            }
-            throw refusal;
-        }
+        return aroundCall(call, request);
     }
 
     private @Nullable Object inside(ProxyMethodInvocation call) throws Throwable {

@@ -25,6 +25,10 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
             // Caffeine has a cache class and an entry class for each set of options, and spells them in their names.
             new Classes("com/github/benmanes/caffeine/cache", "[SW][SI]L?(M[SW])?A?W?|[PF][SW]A?W?(M[SW])?"));
 
+    /** The one class of which Guard calls a private method. */
+    private static final String WEBFLUX_ADAPTER =
+            "org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter";
+
     /** Other libraries' classes, of which Guard finds a field or a method by name. */
     private static final List<String> LOOKED_INTO = List.of(
             "com.alibaba.druid.pool.DruidDataSource",
@@ -51,7 +55,7 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
             "org.springframework.web.filter.ForwardedHeaderFilter",
             "org.springframework.web.multipart.MultipartFile",
             "org.springframework.web.reactive.function.client.WebClientResponseException",
-            "org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter",
+            WEBFLUX_ADAPTER,
             "org.springframework.web.socket.server.support.WebSocketHttpRequestHandler",
             "org.springframework.web.socket.sockjs.support.SockJsHttpRequestHandler");
 
@@ -86,6 +90,7 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
                                 MemberCategory.INVOKE_DECLARED_CONSTRUCTORS,
                                 MemberCategory.INVOKE_PUBLIC_METHODS,
                                 MemberCategory.DECLARED_FIELDS));
+        hints.reflection().registerTypeIfPresent(loader, WEBFLUX_ADAPTER, MemberCategory.INVOKE_DECLARED_METHODS);
         present(PROXIED, loader).forEach(name -> hints.proxies().registerJdkProxy(TypeReference.of(name)));
     }
 

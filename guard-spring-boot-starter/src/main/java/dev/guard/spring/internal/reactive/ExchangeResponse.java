@@ -1,6 +1,5 @@
 package dev.guard.spring.internal.reactive;
 
-import dev.guard.GuardException;
 import dev.guard.spring.internal.request.HandlerMethods;
 import dev.guard.spring.internal.request.ResponseView;
 import java.lang.reflect.Method;
@@ -30,22 +29,16 @@ public final class ExchangeResponse implements ResponseView {
     private final AtomicBoolean watching = new AtomicBoolean();
     private final AtomicInteger dispatches = new AtomicInteger();
     private volatile @Nullable Object handler;
-    private volatile boolean awaitsResult;
-    private volatile boolean failed;
     private volatile @Nullable Throwable error;
     private volatile Supplier<@Nullable Object> result = () -> null;
-    private volatile @Nullable GuardException handlersRefusal;
 
     ExchangeResponse(ServerWebExchange exchange) {
         this.exchange = exchange;
     }
 
-    /** @param givesResult whether a response that is sent before {@link #handlerReturned} must be an exception handler's */
-    void dispatchBegan(Object chosen, boolean givesResult) {
+    void dispatchBegan(Object chosen) {
         dispatches.incrementAndGet();
         handler = chosen;
-        awaitsResult = givesResult;
-        handlersRefusal = null;
     }
 
     /** Notes the handler that a refused request was meant for, whose controller may have its own way to answer. */
@@ -53,13 +46,8 @@ public final class ExchangeResponse implements ResponseView {
         handler = expected;
     }
 
-    void handlerReturned() {
-        awaitsResult = false;
-    }
-
-    /** Notes an exception, which an exception handler may yet answer with status 200. It is null if WebFlux hides it. */
-    public void markFailed(@Nullable Throwable thrown) {
-        failed = true;
+    /** Notes an exception, which an exception handler may yet answer with status 200. */
+    public void markFailed(Throwable thrown) {
         if (error == null) {
             error = thrown;
         }
@@ -67,7 +55,7 @@ public final class ExchangeResponse implements ResponseView {
 
     /** Returns the handler's result, or an equal one that shows its value here, if anything waits for the request's end. */
     HandlerResult watch(HandlerResult handled) {
-        if (onEnd.isEmpty()) {
+        if (onEnd.isEmpty() || error != null) {
             return handled;
         }
         Object value = noting(handled.getReturnValue());
@@ -90,16 +78,6 @@ public final class ExchangeResponse implements ResponseView {
 
     private void note(@Nullable Object value) {
         result = () -> value;
-    }
-
-    @Override
-    public void noteHandlersRefusal(GuardException refusal) {
-        handlersRefusal = refusal;
-    }
-
-    @Nullable
-    GuardException handlersRefusal() {
-        return handlersRefusal;
     }
 
     int dispatches() {
@@ -156,10 +134,8 @@ public final class ExchangeResponse implements ResponseView {
     /** Waiting here for a refund means that the client's next request sees it. */
     private Mono<Void> finish() {
         addExposedHeaders(exchange.getResponse().getHeaders());
-        End end = error == null && (failed || awaitsResult)
-                ? End.afterUnknownError(status())
-                : new End(status(), handler, result.get(), error);
-        for (Consumer<End> action = onEnd.poll(); end != null && action != null; action = onEnd.poll()) {
+        End end = new End(status(), handler, result.get(), error);
+        for (Consumer<End> action = onEnd.poll(); action != null; action = onEnd.poll()) {
             action.accept(end);
         }
         return pending.isEmpty()

@@ -14,7 +14,6 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.MultiValueMap;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.reactive.HandlerAdapter;
-import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.reactive.result.method.InvocableHandlerMethod;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
 import org.springframework.web.server.ServerWebExchange;
@@ -44,15 +43,19 @@ final class WorkerHandlers {
         this.advice = advice;
     }
 
-    /** Has the adapter call the handler: on a worker if it must, and otherwise as usual. */
-    Mono<HandlerResult> handle(HandlerAdapter adapter, ServerWebExchange exchange, Object handler) {
-        if (adapter instanceof RequestMappingHandlerAdapter usual
-                && handler instanceof HandlerMethod method
-                && advice.stream().anyMatch(each -> each.isOn(method))) {
-            return copies.computeIfAbsent(usual, this::onWorkers)
-                    .handle(INVOKES_ON_ITS_SCHEDULER ? exchange : new BodyOnWorkers(exchange), handler);
-        }
-        return adapter.handle(exchange, handler);
+    /** One that calls the handler on a worker if it must, and otherwise the usual one. */
+    HandlerAdapter adapterFor(HandlerAdapter adapter, Object handler) {
+        return adapter instanceof RequestMappingHandlerAdapter usual && blocks(handler)
+                ? copies.computeIfAbsent(usual, this::onWorkers)
+                : adapter;
+    }
+
+    ServerWebExchange exchangeFor(ServerWebExchange exchange, Object handler) {
+        return INVOKES_ON_ITS_SCHEDULER || !blocks(handler) ? exchange : new BodyOnWorkers(exchange);
+    }
+
+    private boolean blocks(Object handler) {
+        return handler instanceof HandlerMethod method && advice.stream().anyMatch(each -> each.isOn(method));
     }
 
     /** A copy, because an adapter has one scheduler, which is the application's to choose. */

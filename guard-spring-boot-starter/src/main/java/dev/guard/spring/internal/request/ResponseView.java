@@ -1,6 +1,5 @@
 package dev.guard.spring.internal.request;
 
-import dev.guard.GuardException;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -54,9 +53,6 @@ public interface ResponseView {
 
     /** Holds a non-blocking response back until some work has ended, in whichever way. The work has its own deadline. */
     default void sendAfter(CompletableFuture<?> work) {}
-
-    /** Says that a refusal is leaving the handler's annotations, so that no code of the handler can catch that. */
-    default void noteHandlersRefusal(GuardException refusal) {}
 
     /** Whether the web stack is calling this method as the request's handler, so that its result becomes the response. */
     default boolean isAnsweredBy(Method method, Class<?> beanClass) {

@@ -18,11 +18,7 @@ public final class RefusalHandlerMethods {
 
     public static Optional<Method> in(ExceptionHandlerMethodResolver methods) {
         return Optional.ofNullable(methods.resolveMethodByExceptionType(GuardException.class))
-                .filter(RefusalHandlerMethods::namesGuardException);
-    }
-
-    public static boolean namesGuardException(Method handler) {
-        return namedBy(handler).contains(GuardException.class);
+                .filter(handler -> namedBy(handler).contains(GuardException.class));
     }
 
     /**
@@ -30,7 +26,7 @@ public final class RefusalHandlerMethods {
      *
      * @param handlers those of the controller and then of each advice, as Spring asks them
      */
-    public static boolean name(Stream<ExceptionHandlerMethodResolver> handlers, Throwable error) {
+    public static boolean chosenOneNames(Stream<ExceptionHandlerMethodResolver> handlers, Throwable error) {
         return handlers.flatMap(methods -> Stream.ofNullable(methods.resolveMethodByThrowable(error)))
                 .limit(1)
                 .flatMap(chosen -> namedBy(chosen).stream())

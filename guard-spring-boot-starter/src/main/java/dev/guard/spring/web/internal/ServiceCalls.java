@@ -28,10 +28,10 @@ public final class ServiceCalls {
 
     /**
      * Whether a request with these headers says that it comes from a service. Its token need not be valid: that refusal, above
-     * all, must not look like a success.
+     * all, must not look like a success. A gateway on the way drops the token, and leaves the call's key.
      */
     public static boolean isOne(Function<String, @Nullable String> headers) {
-        return headers.apply(ServiceTokens.HEADER) != null;
+        return headers.apply(ServiceTokens.HEADER) != null || headers.apply(RefusalOnTheWire.KEY_HEADER) != null;
     }
 
     /** Anyone can send the header, so only a working token is shown what the application's format may hide. */

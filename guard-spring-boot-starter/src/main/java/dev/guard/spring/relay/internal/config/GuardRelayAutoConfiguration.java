@@ -14,8 +14,6 @@ import dev.guard.spring.relay.internal.reactive.WebClientAdapter;
 import dev.guard.spring.relay.internal.rest.RestAdapter;
 import dev.guard.spring.session.internal.GuardAuthProperties;
 import dev.guard.spring.session.internal.config.GuardSessionAutoConfiguration;
-import dev.guard.spring.web.internal.reactive.RefusalAdvice;
-import dev.guard.spring.web.internal.reactive.RefusedCallAdvice;
 import java.util.List;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -118,21 +116,6 @@ public final class GuardRelayAutoConfiguration {
         @Bean
         RequestEndFilter guardRequestEndFilter() {
             return new RequestEndFilter();
-        }
-
-        @Bean
-        RefusedCallAdvice.ForSpring guardRefusedCallAdvice(RefusalAdvice advice) {
-            return new RefusedCallAdvice.ForSpring(advice);
-        }
-    }
-
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnWebFlux
-    @ConditionalOnClass(name = "feign.Capability")
-    static final class FeignOnWebFlux {
-        @Bean
-        RefusedCallAdvice.ForFeign guardRefusedFeignCallAdvice(RefusalAdvice advice) {
-            return new RefusedCallAdvice.ForFeign(advice);
         }
     }
 

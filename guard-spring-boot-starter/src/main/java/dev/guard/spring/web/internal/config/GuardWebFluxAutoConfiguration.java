@@ -10,7 +10,6 @@ import dev.guard.spring.web.RefusalFormat;
 import dev.guard.spring.web.RefusalMessages;
 import dev.guard.spring.web.internal.BundledMessages;
 import dev.guard.spring.web.internal.ProblemJson;
-import dev.guard.spring.web.internal.reactive.RefusalAdvice;
 import dev.guard.spring.web.internal.reactive.RefusalResponder;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -46,11 +45,6 @@ public final class GuardWebFluxAutoConfiguration {
             ApplicationContext context,
             Dispatchers dispatchers) {
         return new RefusalResponder(format, messages, context, dispatchers);
-    }
-
-    @Bean
-    RefusalAdvice guardRefusalAdvice(RefusalResponder responder) {
-        return new RefusalAdvice(responder);
     }
 
     /** An application that serves both stacks from one configuration has a format for each. */

@@ -1,16 +1,15 @@
 package dev.guard.spring.web.internal.reactive;
 
+import dev.guard.GuardException;
 import dev.guard.spring.internal.RefusedCalls;
 import dev.guard.spring.internal.reactive.Dispatchers;
 import dev.guard.spring.internal.reactive.ExchangeView;
 import dev.guard.spring.web.internal.RefusalHandlerMethods;
-import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +33,7 @@ import org.springframework.web.reactive.result.method.annotation.ServerWebExchan
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
-/** Finds and runs the application's {@code @ExceptionHandler} methods: the controller's first, and then each advice's. */
+/** Finds and runs the application's {@code @ExceptionHandler} for refusals: the controller's first, and then each advice's. */
 final class ExceptionHandlers {
     private final Dispatchers dispatchers;
     private final Supplier<List<ControllerAdviceBean>> advice;
@@ -43,9 +42,7 @@ final class ExceptionHandlers {
 
     ExceptionHandlers(ApplicationContext context, Dispatchers dispatchers) {
         this.dispatchers = dispatchers;
-        this.advice = SingletonSupplier.of(() -> ControllerAdviceBean.findAnnotatedBeans(context).stream()
-                .filter(bean -> !isGuards(bean.getBeanType()))
-                .toList())::obtain;
+        this.advice = SingletonSupplier.of(() -> ControllerAdviceBean.findAnnotatedBeans(context))::obtain;
         // WebFlux keeps its own list private. These are the ones that make sense once a request has failed.
         ReactiveAdapterRegistry adapters = ReactiveAdapterRegistry.getSharedInstance();
         this.arguments = Stream.<HandlerMethodArgumentResolver>concat(
@@ -61,27 +58,23 @@ final class ExceptionHandlers {
                 .toList();
     }
 
-    /** Empty if {@code choice} finds no method in any of them. */
-    Optional<Mono<Void>> handle(
-            ServerWebExchange exchange,
-            Throwable error,
-            Function<ExceptionHandlerMethodResolver, Optional<Method>> choice) {
+    /** Empty if none of them names {@code GuardException}. */
+    Optional<Mono<Void>> handle(ServerWebExchange exchange, GuardException refusal) {
         HandlerMethod controller = controllerOf(exchange);
         return beansFor(controller)
                 .flatMap(bean ->
-                        choice.apply(methodsOf(bean)).map(method -> new InvocableHandlerMethod(bean, method)).stream())
+                        RefusalHandlerMethods.in(methodsOf(bean))
+                                .map(method -> new InvocableHandlerMethod(bean, method))
+                                .stream())
                 .findFirst()
-                .map(method -> invoke(method, exchange, error, controller));
+                .map(method -> invoke(method, exchange, refusal, controller));
     }
 
     /** Whether the error is an HTTP client's, and the application has chosen to answer that kind itself. */
     boolean catchRefusedCall(ServerWebExchange exchange, Throwable error) {
         return RefusedCalls.behind(error).isPresent()
-                && RefusalHandlerMethods.name(beansFor(controllerOf(exchange)).map(this::methodsOf), error);
-    }
-
-    private static boolean isGuards(@Nullable Class<?> advice) {
-        return advice == RefusalAdvice.class || (advice != null && RefusedCallAdvice.class.isAssignableFrom(advice));
+                && RefusalHandlerMethods.chosenOneNames(
+                        beansFor(controllerOf(exchange)).map(this::methodsOf), error);
     }
 
     private static @Nullable HandlerMethod controllerOf(ServerWebExchange exchange) {

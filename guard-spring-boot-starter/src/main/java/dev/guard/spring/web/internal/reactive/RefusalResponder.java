@@ -7,7 +7,6 @@ import dev.guard.spring.internal.reactive.HeaderAccess;
 import dev.guard.spring.internal.reactive.RefusalAnswers;
 import dev.guard.spring.web.ReactiveRefusalFormat;
 import dev.guard.spring.web.RefusalMessages;
-import dev.guard.spring.web.internal.RefusalHandlerMethods;
 import dev.guard.spring.web.internal.RefusalHeaders;
 import dev.guard.spring.web.internal.ServiceCalls;
 import dev.guard.spring.web.internal.WrappedRefusals;
@@ -15,7 +14,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,7 +24,6 @@ import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.HttpStatusCode;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.http.codec.HttpMessageWriter;
@@ -34,8 +31,6 @@ import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.util.function.SingletonSupplier;
-import org.springframework.web.method.HandlerMethod;
-import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebExceptionHandler;
 import reactor.core.publisher.Flux;
@@ -95,19 +90,16 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
         if (refusal == null || response.isCommitted()) {
             return Mono.error(error);
         }
-        if (handlers.catchRefusedCall(exchange, error)) {
-            return passOn(exchange, error);
-        }
         ExchangeView.of(exchange).response().markFailed(error);
         prepare(response, refusal);
         ServiceCalls.logIfAFault(refusal, exchange.getRequest().getPath().value());
-        if (isFromAService(exchange)) {
+        if (ServiceCalls.isOne(exchange.getRequest().getHeaders()::getFirst)) {
             return answerAService(
                     exchange, services.shownTo(exchange.getRequest().getHeaders()::getFirst, refusal));
         }
         Mono<Void> formatted = Mono.defer(() -> wordings.of(refusal, exchange))
                 .flatMap(message -> send(format.format(refusal, message, exchange), response));
-        return handlers.handle(exchange, refusal, RefusalHandlerMethods::in)
+        return handlers.handle(exchange, refusal)
                 .map(own -> own.onErrorResume(failure -> !response.isCommitted(), failure -> {
                     // As in Spring MVC, a handler that throws the refusal again leaves it to the format.
                     if (!failure.equals(refusal)) {
@@ -120,17 +112,8 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
     }
 
     @Override
-    public Mono<Void> answer(ServerWebExchange exchange, GuardException refusal, HandlerResult handled) {
-        ServerHttpResponse response = exchange.getResponse();
-        if (isFromAService(exchange)
-                || !(handled.getHandler() instanceof HandlerMethod ran
-                        && RefusalHandlerMethods.namesGuardException(ran.getMethod()))) {
-            return answer(exchange, refusal);
-        }
-        HttpStatusCode annotated = response.getStatusCode();
-        prepare(response, refusal);
-        response.setStatusCode(annotated);
-        return dispatchers.of(exchange).render(exchange, handled);
+    public boolean hasItsOwnHandler(ServerWebExchange exchange, Throwable error) {
+        return handlers.catchRefusedCall(exchange, error);
     }
 
     private Mono<Void> answerAService(ServerWebExchange exchange, GuardException refusal) {
@@ -146,17 +129,6 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
                 .map(message -> ServiceCalls.answer(
                         headers::getFirst, refusal, message, request.getPath().value()))
                 .flatMap(answer -> send(answer, exchange.getResponse()));
-    }
-
-    private static boolean isFromAService(ServerWebExchange exchange) {
-        return ServiceCalls.isOne(exchange.getRequest().getHeaders()::getFirst);
-    }
-
-    /** Gives an error that is no refusal to the {@code @ExceptionHandler} that the application has for it. */
-    Mono<Void> passOn(ServerWebExchange exchange, Throwable error) {
-        ExchangeView.of(exchange).response().markFailed(error);
-        return handlers.handle(exchange, error, methods -> Optional.ofNullable(methods.resolveMethodByThrowable(error)))
-                .orElseGet(() -> Mono.error(error));
     }
 
     /** Clears what the handler had begun, and sets the headers that the status calls for. */

@@ -63,7 +63,7 @@ final class RefusalExceptionHandlers extends ExceptionHandlerExceptionResolver {
 
     /** See {@link RefusalHandlerMethods#name}. */
     boolean name(@Nullable Object handler, Throwable error) {
-        return RefusalHandlerMethods.name(methodsFor(handler), error);
+        return RefusalHandlerMethods.chosenOneNames(methodsFor(handler), error);
     }
 
     boolean giveToACatchAll(@Nullable Object handler, Throwable error) {
