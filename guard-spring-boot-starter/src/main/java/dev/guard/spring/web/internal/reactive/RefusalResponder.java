@@ -46,7 +46,6 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
     private static final Duration WAIT_FOR_A_BODY = Duration.ofSeconds(5);
 
     private final ReactiveRefusalFormat format;
-    private final Dispatchers dispatchers;
     private final Wordings wordings;
     private final ExceptionHandlers handlers;
     private final ServiceCalls services;
@@ -58,7 +57,6 @@ public final class RefusalResponder implements RefusalAnswers, WebExceptionHandl
             ApplicationContext context,
             Dispatchers dispatchers) {
         this.format = format;
-        this.dispatchers = dispatchers;
         this.wordings = new Wordings(wording);
         this.handlers = new ExceptionHandlers(context, dispatchers);
         this.services = new ServiceCalls(context);
