@@ -66,17 +66,26 @@ final class CheckingAdapter implements HandlerAdapter, DispatchExceptionHandler,
         for (ExchangeCheck check : checks) {
             read = check.forHandler(read, handler);
         }
-        HandlerAdapter adapter = dispatchers.of(exchange).adapterFor(handler);
-        return errors.call(workers.adapterFor(adapter, handler), workers.exchangeFor(read, handler), handler);
+        Dispatcher dispatcher = dispatchers.of(exchange);
+        HandlerAdapter adapter = dispatcher.adapterFor(handler);
+        return errors.call(
+                workers.adapterFor(adapter, handler),
+                dispatcher.controllerAdapterBehind(adapter),
+                workers.exchangeFor(read, handler),
+                handler);
     }
 
     /** Takes refusals first, so that a catch-all {@code @ExceptionHandler} does not see them. */
     private DispatchExceptionHandler before(DispatchExceptionHandler theirs) {
         return (exchange, error) -> {
             ExchangeView.of(exchange).response().markFailed(error);
-            return refusals.isRefusal(error) && !refusals.hasItsOwnHandler(exchange, error)
-                    ? refusals.answer(exchange, error).then(Mono.empty())
-                    : theirs.handleError(exchange, error);
+            if (!refusals.isRefusal(error) || refusals.hasItsOwnHandler(exchange, error)) {
+                return theirs.handleError(exchange, error);
+            }
+            // Once the response has begun, the refusal stays an error, which must break the connection.
+            return refusals.answer(exchange, error)
+                    .then(Mono.<HandlerResult>empty())
+                    .onErrorResume(refusals::isRefusal, HandlerErrors::failingResult);
         };
     }
 }

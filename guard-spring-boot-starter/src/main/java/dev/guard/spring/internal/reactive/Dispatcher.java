@@ -1,6 +1,9 @@
 package dev.guard.spring.internal.reactive;
 
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.annotation.AnnotationAwareOrderComparator;
@@ -9,6 +12,7 @@ import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.reactive.HandlerResultHandler;
 import org.springframework.web.reactive.result.method.RequestMappingInfoHandlerMapping;
+import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -21,6 +25,7 @@ public final class Dispatcher {
     private final ApplicationContext context;
     private final List<HandlerMapping> mappings;
     private final List<HandlerAdapter> adapters;
+    private final @Nullable RequestMappingHandlerAdapter controllerAdapter;
     private final List<HandlerResultHandler> resultHandlers;
 
     Dispatcher(ApplicationContext context) {
@@ -29,6 +34,10 @@ public final class Dispatcher {
         this.adapters = sorted(HandlerAdapter.class).stream()
                 .filter(adapter -> !(adapter instanceof CheckingAdapter))
                 .toList();
+        this.controllerAdapter = sorted(RequestMappingHandlerAdapter.class).stream()
+                .findFirst()
+                .map(this::controllerAdapterBehind)
+                .orElse(null);
         this.resultHandlers = sorted(HandlerResultHandler.class);
     }
 
@@ -58,6 +67,13 @@ public final class Dispatcher {
             }
         }
         throw new IllegalStateException("No HandlerAdapter: " + handler);
+    }
+
+    /** This adapter itself if it is WebFlux's for controllers, or else the first that is. Null if there is none. */
+    @Nullable
+    RequestMappingHandlerAdapter controllerAdapterBehind(HandlerAdapter chosen) {
+        Object target = Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(chosen), chosen);
+        return target instanceof RequestMappingHandlerAdapter own ? own : controllerAdapter;
     }
 
     /** Turns what a method returned into the response. */

@@ -3,7 +3,10 @@ package dev.guard.spring.internal.reactive;
 import java.lang.reflect.Method;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
-import org.springframework.aop.framework.AopProxyUtils;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.MethodParameter;
+import org.springframework.http.ResponseEntity;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.method.HandlerMethod;
@@ -45,22 +48,38 @@ final class HandlerErrors {
         this.guard = guard;
     }
 
-    /** Has the adapter call the handler. Guard sees what that throws at once, and what its result fails with later. */
-    Mono<HandlerResult> call(HandlerAdapter adapter, ServerWebExchange exchange, Object handler) {
-        Object target = Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(adapter), adapter);
-        if (!(target instanceof RequestMappingHandlerAdapter usual && handler instanceof HandlerMethod method)) {
+    /**
+     * Has the adapter call the handler. Guard sees what that throws at once, and what its result fails with later.
+     *
+     * @param usual WebFlux's adapter for controllers, to which one of the application's own may pass the call on
+     */
+    Mono<HandlerResult> call(
+            HandlerAdapter adapter,
+            @Nullable RequestMappingHandlerAdapter usual,
+            ServerWebExchange exchange,
+            Object handler) {
+        if (usual == null || !(handler instanceof HandlerMethod method)) {
             return adapter.handle(exchange, handler).map(this::guarded);
         }
         StandIn standIn = new StandIn(method);
         Mono<HandlerResult> call = adapter.handle(exchange, standIn);
-        standIn.leadToCatcher();
+        standIn.running = true;
         return call.flatMap(result -> {
+            standIn.running = false;
+            Throwable thrown = standIn.catcher.thrown;
             DispatchExceptionHandler theirs =
                     (same, error) -> handleException(usual, exchange, error, method, result.getBindingContext());
-            return result.getReturnValue() instanceof Thrown thrown
-                    ? guard.apply(theirs).handleError(exchange, thrown.error())
-                    : Mono.just(result.setExceptionHandler(guard.apply(theirs)));
+            return thrown == null
+                    ? Mono.just(guarded(result))
+                    : guard.apply(theirs).handleError(exchange, thrown);
         });
+    }
+
+    /** A way past all advice: WebFlux gives advice the error of an adapter, but not that of this result. */
+    static Mono<HandlerResult> failingResult(Throwable error) {
+        Catcher catcher = new Catcher();
+        Method caught = ClassUtils.getMethod(Catcher.class, "caught", Throwable.class);
+        return Mono.just(new HandlerResult(catcher, catcher.caught(error), new MethodParameter(caught, -1)));
     }
 
     private HandlerResult guarded(HandlerResult result) {
@@ -74,38 +93,43 @@ final class HandlerErrors {
                 Objects.requireNonNull(ReflectionUtils.invokeMethod(HANDLE_EXCEPTION, adapter, arguments));
     }
 
-    /** The adapter asks for the controller twice: while it prepares the call, and after an exception. */
+    /** Names the real controller to all who ask, except to WebFlux's search for an exception handler. */
     private static final class StandIn extends HandlerMethod {
-        private boolean prepared;
-        private volatile boolean catching;
+        final Catcher catcher = new Catcher();
+
+        /** Usually nobody but that search asks while this is true, so a call that succeeds pays for no look at the stack. */
+        volatile boolean running;
 
         StandIn(HandlerMethod method) {
             super(method);
         }
 
-        /** A subclass of the adapter may prepare the call later. It must still find the controller's binders and models. */
-        void leadToCatcher() {
-            catching = prepared;
-        }
-
         @Override
         public Class<?> getBeanType() {
-            prepared = true;
-            return catching ? Catcher.class : super.getBeanType();
+            return isCatching() ? Catcher.class : super.getBeanType();
         }
 
         @Override
         public Object getBean() {
-            return catching ? new Catcher() : super.getBean();
+            return isCatching() ? catcher : super.getBean();
+        }
+
+        /** An application's adapter may prepare the call late, and must then still find the controller's binders and models. */
+        private boolean isCatching() {
+            return running
+                    && StackWalker.getInstance()
+                            .walk(frames -> frames.limit(3) // this method, the getter, and who asks
+                                    .anyMatch(frame -> frame.getMethodName().equals("getExceptionHandlerMethod")));
         }
     }
 
     static final class Catcher {
+        private volatile @Nullable Throwable thrown;
+
         @ExceptionHandler
-        public Thrown caught(Throwable error) {
-            return new Thrown(error);
+        public Mono<ResponseEntity<Void>> caught(Throwable error) {
+            thrown = error;
+            return Mono.error(error);
         }
     }
-
-    record Thrown(Throwable error) {}
 }

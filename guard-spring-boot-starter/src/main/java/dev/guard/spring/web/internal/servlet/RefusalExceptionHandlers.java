@@ -61,7 +61,7 @@ final class RefusalExceptionHandlers extends ExceptionHandlerExceptionResolver {
         return doResolveHandlerMethodException(request, response, controller, refusal);
     }
 
-    /** See {@link RefusalHandlerMethods#name}. */
+    /** See {@link RefusalHandlerMethods#chosenOneNames}. */
     boolean name(@Nullable Object handler, Throwable error) {
         return RefusalHandlerMethods.chosenOneNames(methodsFor(handler), error);
     }
