@@ -219,13 +219,14 @@ abstract class CallsContract {
         assertProblem(browser.header("Guard-Call", "a key").get("/admin"), 403, "forbidden");
     }
 
-    @Test
-    void whoeverPosesAsAServiceLearnsOnlyTheCodeAndTheWait() {
+    @ParameterizedTest
+    @ValueSource(strings = {"Guard-Service", "Guard-Call"})
+    void whoeverPosesAsAServiceLearnsOnlyTheCodeAndTheWait(String header) {
         Called.refusal = GuardException.of(Refusal.GATE_BUSY, "a secret reason")
                 .withProperty("gate", "a secret gate")
                 .withRetryAfter(Duration.ofSeconds(7));
 
-        Response posing = app.http().header("Guard-Service", "mine").get("/refuse");
+        Response posing = app.http().header(header, "mine").get("/refuse");
 
         assertProblem(posing, 429, "gate_busy");
         assertThat(posing.header("Retry-After")).isEqualTo("7");

@@ -18,6 +18,7 @@ import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Http;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.Serializable;
 import java.security.Principal;
 import java.time.Duration;
@@ -295,6 +296,12 @@ class BridgedUsersTest {
             return new ModelAndView("forward:" + to);
         }
 
+        @GetMapping("/open/include")
+        public void include(@RequestParam String to, HttpServletRequest request, HttpServletResponse response)
+                throws Exception {
+            request.getRequestDispatcher(to).include(request, response);
+        }
+
         @GetMapping("/open/dispatch")
         public void dispatch(@RequestParam String to, HttpServletRequest request) {
             request.startAsync().dispatch(to);
@@ -486,10 +493,19 @@ class BridgedUsersTest {
             /open/forward?to=/open/user           | 7, default 7
             /open/forward?to=/open/paid           | account(staff):3, staff 3
             /open/forward?to=/open/as-customer-7  | forbidden
+            /open/include?to=/open/user           | 7, default 7
+            /open/include?to=/open/paid           | account(staff):3, staff 3
             /open/dispatch?to=/open/as-customer-7 | token_invalid
             """)
     void withTwoLoginsSpringSecurityJudgesTheUserWhomTheControllerGets(String path, String expected) {
         assertThat(answer(withBothLogins().get(path))).isEqualTo(expected);
+    }
+
+    /** An include cannot set the status, so only the body shows the refusal. */
+    @Test
+    void anIncludedRouteIsJudgedByItsOwnUser() {
+        assertThat(withBothLogins().get("/open/include?to=/open/as-customer-7").code())
+                .isEqualTo("forbidden");
     }
 
     @Test

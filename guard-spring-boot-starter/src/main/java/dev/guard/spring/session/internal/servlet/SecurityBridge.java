@@ -57,11 +57,17 @@ public final class SecurityBridge {
                 contextOf(http).getBean(RefusalWriter.class), loginBean(http, AccessRefusals.class), routesIn(http));
     }
 
+    /** One for each chain, since it builds an index of the routes. */
     private static RoutesAhead routesIn(HttpSecurity http) {
-        return new RoutesAhead(
-                loginBean(http, LoginRules.class),
-                loginBean(http, WebAccounts.class),
-                contextOf(http).getBean(Routes.class));
+        if (http.getSharedObject(RoutesAhead.class) == null) {
+            http.setSharedObject(
+                    RoutesAhead.class,
+                    new RoutesAhead(
+                            loginBean(http, LoginRules.class),
+                            loginBean(http, WebAccounts.class),
+                            contextOf(http).getBean(Routes.class)));
+        }
+        return http.getSharedObject(RoutesAhead.class);
     }
 
     @SuppressWarnings("unchecked") // a class literal has no type arguments

@@ -62,13 +62,13 @@ final class RefusalExceptionHandlers extends ExceptionHandlerExceptionResolver {
     }
 
     /** See {@link RefusalHandlerMethods#chosenOneNames}. */
-    boolean name(@Nullable Object handler, Throwable error) {
+    boolean chosenOneNames(@Nullable Object handler, Throwable error) {
         return RefusalHandlerMethods.chosenOneNames(methodsFor(handler), error);
     }
 
     boolean giveToACatchAll(@Nullable Object handler, Throwable error) {
         return methodsFor(handler).anyMatch(methods -> methods.resolveMethodByThrowable(error) != null)
-                && !name(handler, error);
+                && !chosenOneNames(handler, error);
     }
 
     private Stream<ExceptionHandlerMethodResolver> methodsFor(@Nullable Object handler) {

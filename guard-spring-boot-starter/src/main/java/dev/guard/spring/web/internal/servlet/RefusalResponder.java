@@ -87,7 +87,7 @@ public final class RefusalResponder {
     }
 
     boolean hasItsOwnHandler(@Nullable Object handler, Throwable error) {
-        return handlers.get().name(handler, error);
+        return handlers.get().chosenOneNames(handler, error);
     }
 
     /** Leaves a committed response as it is. The handler is null in a filter. */
