@@ -3,9 +3,12 @@ package dev.guard.spring.gate.orders;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.guard.GuardException;
+import dev.guard.Refusal;
 import dev.guard.gate.Audit;
 import dev.guard.gate.Cart;
 import dev.guard.gate.GateSpec;
@@ -17,12 +20,14 @@ import dev.guard.spring.gate.internal.TestGates;
 import dev.guard.testing.Database;
 import dev.guard.testing.ManualClock;
 import dev.guard.testing.TestStore;
+import jakarta.persistence.EntityManagerFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +36,10 @@ import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.SimpleJdbcInsert;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
+import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
+import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
@@ -93,6 +102,10 @@ class EarlyCallsTest {
         assertThat(answers.get(victim))
                 .failsWithin(ofMillis(1))
                 .withThrowableThat()
+                .havingCause()
+                .isInstanceOfSatisfying(
+                        GuardException.class,
+                        refusal -> assertThat(refusal.refusal()).isEqualTo(Refusal.STORE_UNAVAILABLE))
                 .withCauseInstanceOf(ConcurrencyFailureException.class);
         assertThat(answers.get(1 - victim)).isCompletedWithValue(false);
         assertThat(reservations.find(others.get(victim).id()).orElseThrow().state())
@@ -101,6 +114,45 @@ class EarlyCallsTest {
 
         assertThat(calls.get(victim).get()).isFalse();
         assertThat(List.of("tea", "cake")).map(gates::audit).containsOnly(Audit.of(5, 5, 0));
+    }
+
+    /** After a deadlock, MySQL begins a new transaction unasked. Its commit would sell a token whose order is gone. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anOrderThatCatchesTheFailureAndGoesOnSellsNothing(boolean underJpa) {
+        jdbc.execute("CREATE TABLE IF NOT EXISTS cake_order (buyer VARCHAR(10) PRIMARY KEY)");
+        jdbc.update("DELETE FROM cake_order");
+        Permit early = gates.acquire("tea", "ann", 2);
+        try (EntityManagerFactory jpa = underJpa ? jpa() : null) {
+            TransactionTemplate orders =
+                    jpa == null ? transaction : new TransactionTemplate(new JpaTransactionManager(jpa));
+            List<Supplier<Boolean>> calls = Stream.of("bob", "cat")
+                    .map(buyer -> gates.acquire("cake", buyer, 1))
+                    .<Supplier<Boolean>>map(permit -> () -> orders.execute(status -> {
+                        jdbc.update("INSERT INTO cake_order VALUES (?)", permit.member());
+                        boolean failed = catchThrowable(() -> gates.refund(early.id())) != null;
+                        gates.confirm(permit);
+                        return failed;
+                    }))
+                    .toList();
+
+            List<CompletableFuture<Boolean>> answers = whileReserving(early, false, calls);
+
+            assertThat(jdbc.queryForList("SELECT buyer FROM cake_order")).hasSize(1);
+            assertThat(gates.audit("cake")).isEqualTo(Audit.of(5, 4, 1));
+            assertThat(answers)
+                    .filteredOn(CompletableFuture::isCompletedExceptionally)
+                    .hasSize(1);
+        }
+    }
+
+    private EntityManagerFactory jpa() {
+        LocalContainerEntityManagerFactoryBean jpa = new LocalContainerEntityManagerFactoryBean();
+        jpa.setDataSource(database);
+        jpa.setJpaVendorAdapter(new HibernateJpaVendorAdapter());
+        jpa.setManagedTypes(PersistenceManagedTypes.of());
+        jpa.afterPropertiesSet();
+        return Objects.requireNonNull(jpa.getObject());
     }
 
     /** At READ COMMITTED, a read can pass a cart's first key just before the order's one statement inserts all its claims. */

@@ -268,6 +268,9 @@ public final class CallersTransaction {
         ConnectionHolder holder = bound();
         if (holder != null) {
             holder.setRollbackOnly();
+            if (JPA) {
+                JpaSession.connectedTo(dataSource).ifPresent(JpaSession::forbidCommit);
+            }
         }
     }
 

@@ -77,7 +77,7 @@ public final class JdbcLedger implements Ledger {
 
     @Override
     public OrderLedger orders() {
-        return new JdbcOrderLedger(transactions, caller);
+        return new JdbcOrderLedger(transactions);
     }
 
     public JdbcReservationLedger reservations() {

@@ -1,31 +1,20 @@
 package dev.guard.spring.gate.internal.jdbc;
 
-import dev.guard.GuardException;
 import dev.guard.gate.internal.Deadline;
 import dev.guard.gate.internal.sale.OrderLedger;
 import dev.guard.spring.gate.internal.jdbc.Transactions.Access;
 import java.util.List;
 import java.util.Optional;
-import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The application's ids, as rows of {@link OrderTable}. */
-record JdbcOrderLedger(Transactions transactions, CallersTransaction caller) implements OrderLedger {
+record JdbcOrderLedger(Transactions transactions) implements OrderLedger {
     @Override
     public boolean take(String id, List<String> permitIds, Deadline deadline) {
         List<OrderTable.Row> row = List.of(OrderTable.Row.of(id, permitIds));
-        try {
-            return transactions
-                    .run(Access.ORDERS_ROW, deadline, sql -> new OrderTable(sql).take(row))
-                    .isEmpty();
-        } catch (ConcurrencyFailureException lostRace) {
-            // On MySQL, two repeats deadlock when the order that both wait for rolls back. Neither method has run.
-            if (!caller.isObserved()) {
-                throw lostRace;
-            }
-            caller.forbidCommit();
-            throw GuardException.unavailable(lostRace);
-        }
+        return transactions
+                .run(Access.ORDERS_ROW, deadline, sql -> new OrderTable(sql).take(row))
+                .isEmpty();
     }
 
     @Override

@@ -72,6 +72,13 @@ record JpaSession(EntityManager manager, JpaDialect dialect) {
         return handle == null ? null : new CallersTransaction.Loan(handle.getConnection(), null, () -> {});
     }
 
+    /** Spring's manager for JPA heeds this mark, and not the connection's. */
+    void forbidCommit() {
+        if (manager.isJoinedToTransaction()) {
+            manager.getTransaction().setRollbackOnly();
+        }
+    }
+
     void flush() {
         try {
             if (manager.isJoinedToTransaction()) {

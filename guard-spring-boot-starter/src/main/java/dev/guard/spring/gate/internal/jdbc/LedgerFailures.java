@@ -55,6 +55,14 @@ final class LedgerFailures {
         return GuardException.unavailable(failure);
     }
 
+    /** For a deadlock that the application may be unable to avoid. The log shows those that it could. */
+    GuardException askForRetry(ConcurrencyFailureException lost) {
+        log.warn(
+                "The database rolled back a transaction that waited for a sale or an order's id: {}",
+                lost.getMostSpecificCause().toString());
+        return GuardException.unavailable(lost);
+    }
+
     private void logTimeout(String cause) {
         long now = System.nanoTime();
         long due = nextTimeoutLog.get();

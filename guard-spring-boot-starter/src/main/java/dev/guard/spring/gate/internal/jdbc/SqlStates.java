@@ -17,6 +17,7 @@ public final class SqlStates {
     private static final Set<Integer> MYSQL_ALTERED_BEFORE = Set.of(1060, 1061, 1091);
 
     private static final int MYSQL_LOCK_TIMEOUT = 1205;
+    private static final int MYSQL_DEADLOCK = 1213;
     private static final int MARIADB_RECORD_CHANGED = 1020;
 
     private SqlStates() {}
@@ -37,6 +38,10 @@ public final class SqlStates {
                 .anyMatch(cause -> cause instanceof SQLTimeoutException
                         || TIMEOUT_STATES.contains(String.valueOf(cause.getSQLState()))
                         || cause.getErrorCode() == MYSQL_LOCK_TIMEOUT);
+    }
+
+    static boolean deadlockOnMySql(Throwable failure) {
+        return causesOf(failure).anyMatch(cause -> cause.getErrorCode() == MYSQL_DEADLOCK);
     }
 
     /** MariaDB's refusal under {@link SnapshotIsolation}. */

@@ -122,9 +122,25 @@ final class Transactions {
             boolean retry = (duplicate && !access.isLast())
                     || (!joined && !deadline.hasPassed() && mayCureItself(failure, access));
             if (!retry || tries == MAX_TRIES) {
-                throw failures.explain(failure, joined);
+                RuntimeException explained = failures.explain(failure, joined);
+                throw joined && explained instanceof ConcurrencyFailureException lost
+                        ? afterLostRace(lost, access)
+                        : explained;
             }
         }
+    }
+
+    /**
+     * A deadlock on MySQL undoes the whole transaction, and the next statement begins another. A caller who went on would commit
+     * half of its work. No order of locks avoids one in a wait for an id (see {@link PermitRows}), so that one asks for a retry.
+     */
+    private RuntimeException afterLostRace(ConcurrencyFailureException lost, Access access) {
+        if (access != Access.ORDERS_ROW && !SqlStates.deadlockOnMySql(lost)) {
+            return lost;
+        }
+        caller.forbidCommit();
+        boolean waitedForAnId = access == Access.ORDERS_ROW || access == Access.SALES_ROWS;
+        return waitedForAnId && caller.isObserved() ? failures.askForRetry(lost) : lost;
     }
 
     private CallersTransaction.Loan borrow(Deadline deadline, long start) {
