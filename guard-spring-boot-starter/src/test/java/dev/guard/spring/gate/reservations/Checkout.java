@@ -8,13 +8,16 @@ import dev.guard.spring.GuardContext;
 import dev.guard.spring.annotation.AllowAnonymous;
 import dev.guard.spring.annotation.SeckillGate;
 import java.util.List;
+import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ResponseStatusException;
 
 /** The manual's shop, from the order to the payment's callback. */
 @RestController
@@ -47,10 +50,12 @@ class Checkout {
 
     private final JdbcTemplate jdbc;
     private final Reservations reservations;
+    private final TransactionTemplate transaction;
 
-    Checkout(JdbcTemplate jdbc, Reservations reservations) {
+    Checkout(JdbcTemplate jdbc, Reservations reservations, TransactionTemplate transaction) {
         this.jdbc = jdbc;
         this.reservations = reservations;
+        this.transaction = transaction;
     }
 
     @PostMapping("/orders")
@@ -85,15 +90,14 @@ class Checkout {
 
     @PostMapping("/payments/callback")
     @AllowAnonymous
-    @Transactional
     void paid(@RequestParam String id) {
-        // Check the payment provider's signature and the amount first.
-        if (reservations.markPaid(id)) {
-            jdbc.update("UPDATE shop_order SET state = 'paid' WHERE id = ? AND state = 'unpaid'", id);
-        } else {
-            jdbc.update(
-                    "UPDATE shop_order SET state = 'money_to_return' WHERE id = ? AND state IN ('unpaid', 'cancelled')",
-                    id);
+        // Check the payment provider's signature first, and the amount against the order.
+        if (jdbc.queryForList("SELECT 1 FROM shop_order WHERE id = ?", id).isEmpty()) {
+            throw new ResponseStatusException(HttpStatus.NOT_FOUND); // The provider calls again.
         }
+        transaction.executeWithoutResult(status -> {
+            String state = reservations.markPaid(id) ? "paid" : "money_to_return";
+            jdbc.update("UPDATE shop_order SET state = ? WHERE id = ? AND state IN ('unpaid', 'cancelled')", state, id);
+        });
     }
 }

@@ -15,6 +15,7 @@ import dev.guard.session.Login;
 import dev.guard.session.Sessions;
 import dev.guard.spring.GuardContext;
 import dev.guard.spring.actuate.internal.Actuator;
+import dev.guard.spring.annotation.AllowAnonymous;
 import dev.guard.spring.annotation.SeckillGate;
 import dev.guard.spring.testing.WebApp;
 import dev.guard.testing.Database;
@@ -25,6 +26,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -45,6 +47,10 @@ import org.springframework.context.annotation.Primary;
 import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
 
 /** The manual's shop over HTTP, with Guard's own sweep running. */
 class CheckoutTest {
@@ -53,7 +59,7 @@ class CheckoutTest {
     private static final AtomicInteger opened = new AtomicInteger();
 
     @AutoClose
-    private static final WebApp app = Actuator.app(Checkout.class, Trouble.class, Coupons.class)
+    private static final WebApp app = Actuator.app(Checkout.class, Trouble.class, Coupons.class, ShortCallback.class)
             .withDatabase(Database.MARIADB.create())
             .withRedis(RedisServer.shared(), "guard:checkout:")
             .with(Actuator.SECRET, "guard.actuator.write-role=ops", "guard.gate.cooldown=1h")
@@ -84,6 +90,33 @@ class CheckoutTest {
         @EventListener
         void note(ReservationEvent event) {
             events.add(event);
+        }
+    }
+
+    /** The callback in the manual of 0.2.0, which does not look for its order. */
+    @RestController
+    @RequestMapping("/short")
+    static class ShortCallback {
+        private final JdbcTemplate jdbc;
+        private final Reservations reservations;
+
+        ShortCallback(JdbcTemplate jdbc, Reservations reservations) {
+            this.jdbc = jdbc;
+            this.reservations = reservations;
+        }
+
+        @PostMapping("/payments/callback")
+        @AllowAnonymous
+        @Transactional
+        void paid(@RequestParam String id) {
+            // Check the payment provider's signature and the amount first.
+            if (reservations.markPaid(id)) {
+                jdbc.update("UPDATE shop_order SET state = 'paid' WHERE id = ? AND state = 'unpaid'", id);
+            } else {
+                jdbc.update(
+                        "UPDATE shop_order SET state = 'money_to_return' WHERE id = ? AND state IN ('unpaid', 'cancelled')",
+                        id);
+            }
         }
     }
 
@@ -169,6 +202,23 @@ class CheckoutTest {
                 .extracting(ReservationEvent::type)
                 .containsExactly(ReservationEvent.Type.RESERVED, ReservationEvent.Type.EXPIRED));
         assertThat(as("cat").post("/orders?item=" + tea).status()).isEqualTo(200);
+    }
+
+    @Test
+    void aCallbackThatComesBeforeItsOrdersCommitIsAskedToComeAgain() {
+        List<String> ids = new ArrayList<>();
+        app.bean(Coupons.class).reserve(List.of(tea), () -> {
+            String id = GuardContext.currentCart().id();
+            ids.add(id);
+            jdbc.update("INSERT INTO shop_order VALUES (?, 'ann', 'unpaid')", id);
+            assertThat(app.http().post("/payments/callback?id=" + id).status()).isEqualTo(404);
+        });
+        ids.add(order("bob", tea));
+
+        app.http().post("/payments/callback?id=" + ids.get(0));
+        app.http().post("/short/payments/callback?id=" + ids.get(1));
+
+        assertThat(ids).map(this::stateOf).containsOnly("paid");
     }
 
     @Test

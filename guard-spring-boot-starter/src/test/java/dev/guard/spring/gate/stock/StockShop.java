@@ -14,6 +14,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -47,11 +48,13 @@ class StockShop {
     private final JdbcTemplate jdbc;
     private final Gates gates;
     private final Reservations reservations;
+    private final TransactionTemplate transaction;
 
-    StockShop(JdbcTemplate jdbc, Gates gates, Reservations reservations) {
+    StockShop(JdbcTemplate jdbc, Gates gates, Reservations reservations, TransactionTemplate transaction) {
         this.jdbc = jdbc;
         this.gates = gates;
         this.reservations = reservations;
+        this.transaction = transaction;
     }
 
     @PostMapping("/checkout")
@@ -71,14 +74,19 @@ class StockShop {
 
     @PostMapping("/payments/callback")
     @AllowAnonymous
-    @Transactional
     void paid(@RequestParam long orderNo) {
-        // Check the payment provider's signature and the amount first.
-        String state = reservations.markPaid(Long.toString(orderNo)) ? "paid" : "money_to_return";
-        jdbc.update(
-                "UPDATE shop_order SET state = ? WHERE order_no = ? AND state IN ('unpaid', 'cancelled')",
-                state,
-                orderNo);
+        // Check the payment provider's signature first, and the amount against the order.
+        if (jdbc.queryForList("SELECT 1 FROM shop_order WHERE order_no = ?", orderNo)
+                .isEmpty()) {
+            throw new ResponseStatusException(HttpStatus.NOT_FOUND); // The provider calls again.
+        }
+        transaction.executeWithoutResult(status -> {
+            String state = reservations.markPaid(Long.toString(orderNo)) ? "paid" : "money_to_return";
+            jdbc.update(
+                    "UPDATE shop_order SET state = ? WHERE order_no = ? AND state IN ('unpaid', 'cancelled')",
+                    state,
+                    orderNo);
+        });
     }
 
     @PostMapping("/returns")
