@@ -106,7 +106,9 @@ class StreamResponse extends ServerHttpResponseDecorator {
             OpenStream open = streams.open(Objects.requireNonNull(user()), null, why -> {
                 var unused = ended.tryEmitValue(why);
             });
-            Flux<Object> pieces = Flux.from(body);
+            // Before the merge, which would not subscribe to the body if the session has ended by then. A gateway keeps
+            // its response open until the body is cancelled.
+            Flux<Object> pieces = Flux.<Object>from(body).takeUntilOther(ended.asMono());
             if (kind.takesHeartbeats(getHeaders()::getFirst)) {
                 Sinks.Empty<Void> complete = Sinks.empty();
                 pieces = Flux.merge(
@@ -117,7 +119,7 @@ class StreamResponse extends ServerHttpResponseDecorator {
                     var unused = beats.tryEmitNext(BEAT);
                 });
             }
-            return write.apply(pieces.takeUntilOther(ended.asMono()), events)
+            return write.apply(pieces, events)
                     .or(ended.asMono().then(StuckClients.dropLater(exchange)))
                     .doFinally(signal -> open.close());
         });
